@@ -6,6 +6,8 @@ include(GNUInstallDirs)
 include(cmake/targets.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
+option(NAKWIN_ALL_TESTS "Add the tests that need the lab or outside programs" OFF)
+option(NAKWIN_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 option(NAKWIN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 find_package(absl REQUIRED)
