@@ -1,0 +1,107 @@
+// The formulas, and the cursor that applies a policy's limits to them.
+//
+// The arithmetic is in double nanoseconds, where growth ends at infinity
+// instead of wrapping. Each result is capped before it becomes a Duration.
+
+#include <algorithm>
+#include <limits>
+#include <random>
+
+#include "nakwin/backoff.h"
+
+namespace nakwin {
+namespace {
+
+// Ethernet stops doubling the number of slots after ten collisions.
+constexpr int kMostSlotDoublings = 10;
+
+double Ticks(Duration duration) {
+  return static_cast<double>(duration.count());
+}
+
+Duration FromTicks(double ticks) {
+  return Duration(static_cast<Duration::rep>(ticks));
+}
+
+// The standard's and abseil's distributions may change their output between
+// releases, and a seed here has to replay the same delays anywhere.
+double Uniform(BackoffRandom& random, double low, double high) {
+  const double unit = static_cast<double>(random() >> 11) * 0x1p-53;
+  return low + (unit * (high - low));
+}
+
+std::uint64_t FreshSeed() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::uint64_t>()(entropy);
+}
+
+}  // namespace
+
+BackoffRandom::BackoffRandom() : state_(FreshSeed()) {}
+
+// Squares its way to factor^taken, and stops as soon as the cap is certain.
+double BackoffPolicy::Envelope(int taken) const {
+  const double cap = Ticks(max_);
+  double envelope = Ticks(min_);
+  for (double power = factor_; taken != 0; taken >>= 1, power *= power) {
+    const double grown = envelope * power;
+    if (grown >= cap) return cap;
+    if ((taken & 1) != 0) envelope = grown;
+  }
+  return envelope;
+}
+
+Duration BackoffPolicy::ScaleListed(Duration listed) const {
+  const double scaled = Ticks(listed) * (Ticks(min_) / Ticks(list_->front()));
+  return std::chrono::round<Duration>(
+      std::chrono::duration<double, Duration::period>(
+          std::clamp(scaled, 1.0, Ticks(kLongestBackoff))));
+}
+
+Duration BackoffPolicy::Delay(int taken, Duration previous, Duration slot,
+                              BackoffRandom& random) const {
+  switch (strategy_) {
+    case BackoffStrategy::kConstant:
+      break;
+    case BackoffStrategy::kExponential:
+      return FromTicks(Envelope(taken) *
+                       Uniform(random, 1 - jitter_, 1 + jitter_));
+    case BackoffStrategy::kFullJitter:
+      return FromTicks(Envelope(taken) * Uniform(random, 0, 1));
+    case BackoffStrategy::kEqualJitter:
+      return FromTicks(Envelope(taken) * Uniform(random, 0.5, 1));
+    case BackoffStrategy::kDecorrelated: {
+      const double high = 3 * Ticks(std::max(previous, min_));
+      return std::min(max_, FromTicks(Uniform(random, Ticks(min_), high)));
+    }
+    case BackoffStrategy::kSlotted: {
+      const int doublings = std::min(taken, kMostSlotDoublings - 1) + 1;
+      const auto slots = static_cast<double>(random() >> (64 - doublings));
+      const double each = Ticks(slot > Duration::zero() ? slot : min_);
+      return FromTicks(std::min(Ticks(max_), slots * each));
+    }
+    case BackoffStrategy::kList:
+      return ScaleListed((*list_)[std::min(static_cast<std::size_t>(taken),
+                                           list_->size() - 1)]);
+  }
+  return min_;
+}
+
+std::optional<Duration> BackoffCursor::Next(const BackoffPolicy& policy,
+                                            BackoffRandom& random,
+                                            Duration slot) {
+  const Duration left = policy.max_total_ - total_;
+  const bool counted = policy.max_delays_ != BackoffPolicy::kNoMaxDelays;
+  const bool timed = policy.max_total_ != BackoffPolicy::kNoMaxTotal;
+  if (counted && count_ >= policy.max_delays_) return std::nullopt;
+  if (timed && left <= Duration::zero()) return std::nullopt;
+
+  Duration delay = policy.Delay(count_, previous_, slot, random);
+  if (timed) delay = std::min(delay, left);
+  previous_ = delay;
+  total_ += std::min(delay, left);
+  if (count_ < std::numeric_limits<int>::max()) ++count_;
+  return delay;
+}
+
+}  // namespace nakwin
