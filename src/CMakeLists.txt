@@ -2,6 +2,7 @@ nakwin_add_library(window
   backoff/backoff_policy.cc
   backoff/backoff_timer.cc
   backoff/delays.cc
+  backoff/units.cc
 )
 target_link_libraries(nakwin_window
   PUBLIC absl::status absl::statusor
@@ -12,3 +13,13 @@ nakwin_add_library(asio
 )
 target_link_libraries(nakwin_asio
   PUBLIC nakwin::window Boost::headers Threads::Threads)
+
+find_package(tomlplusplus REQUIRED)
+nakwin_add_library(pgm
+  pgm/policy.cc
+  pgm/policy_file.cc
+  pgm/policy_keys.cc
+)
+target_link_libraries(nakwin_pgm
+  PUBLIC nakwin::window
+  PRIVATE absl::str_format absl::strings tomlplusplus::tomlplusplus)

@@ -5,10 +5,11 @@
 #include <cmath>
 
 #include "absl/status/status.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/time/time.h"
 #include "nakwin/backoff.h"
+#include "nakwin/units.h"
 
 namespace nakwin {
 namespace {
@@ -26,14 +27,11 @@ absl::Status Invalid(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
 }
 
-std::string Text(Duration duration) {
-  return absl::FormatDuration(absl::FromChrono(duration));
-}
-
 absl::Status CheckDelay(const char* name, Duration delay, Duration least) {
   if (delay >= least && delay <= kLongestBackoff) return absl::OkStatus();
-  return Invalid(name, " must be from ", Text(least), " to ",
-                 Text(kLongestBackoff), ", not ", Text(delay));
+  return Invalid(name, " must be from ", FormatDuration(least), " to ",
+                 FormatDuration(kLongestBackoff), ", not ",
+                 FormatDuration(delay));
 }
 
 absl::Status CheckList(const std::vector<Duration>& delays) {
@@ -52,8 +50,9 @@ absl::Status CheckMinAndMax(const BackoffOptions& options) {
   status.Update(CheckDelay("max", options.max, least));
   const bool grows_from_min = !constant && options.strategy != kSlotted;
   if (grows_from_min && options.max < options.min) {
-    status.Update(Invalid("max (", Text(options.max),
-                          ") must not be below min (", Text(options.min), ")"));
+    status.Update(Invalid("max (", FormatDuration(options.max),
+                          ") must not be below min (",
+                          FormatDuration(options.min), ")"));
   }
   return status;
 }
@@ -92,7 +91,7 @@ std::string_view BackoffStrategyName(BackoffStrategy strategy) {
 absl::StatusOr<BackoffStrategy> ParseBackoffStrategy(std::string_view name) {
   const auto* const found = std::ranges::find(kStrategyNames, name);
   if (found == kStrategyNames.end()) {
-    return Invalid("\"", std::string(name),
+    return Invalid("\"", absl::Utf8SafeCEscape(std::string(name)),
                    "\" is not a back-off strategy: expected one of ",
                    absl::StrJoin(kStrategyNames, ", "));
   }

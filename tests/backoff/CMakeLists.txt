@@ -1,0 +1,1 @@
+nakwin_add_test(units_test SOURCES units_test.cc LIBRARIES nakwin::window)
