@@ -3,10 +3,15 @@ nakwin_add_library(window
   backoff/backoff_timer.cc
   backoff/delays.cc
   backoff/units.cc
+  window/gap_tracker.cc
+  window/gaps.cc
+  window/nak_delays.cc
+  window/printing.cc
+  window/retransmit_scheduler.cc
 )
 target_link_libraries(nakwin_window
   PUBLIC absl::status absl::statusor
-  PRIVATE absl::strings absl::time)
+  PRIVATE absl::btree absl::strings absl::time)
 
 nakwin_add_library(asio
   asio/async_pause.cc

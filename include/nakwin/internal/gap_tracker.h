@@ -1,0 +1,109 @@
+// All of the receiver window that does not depend on the message type: the
+// head, the capacity, what is missing or gone, and when to ask for it.
+//
+// It is told nothing of arrivals, but reads them from the ring's index, which
+// each call takes. NakReceiverWindow documents the calls of the same names.
+
+#ifndef NAKWIN_INTERNAL_GAP_TRACKER_H_
+#define NAKWIN_INTERNAL_GAP_TRACKER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nakwin/internal/seqno_index.h"
+#include "nakwin/retransmit_command.h"
+#include "nakwin/seqno.h"
+#include "nakwin/time.h"
+#include "nakwin/window_types.h"
+
+namespace nakwin::internal {
+
+class Gaps;
+
+// What the NAKs' delays follow.
+struct NakSettings {
+  RetransmitTiming timing;
+  Duration round_trip{};  // Zero until it is known.
+  float group_size = 1;
+  // Not a std::optional, which would take the window past 256 bytes.
+  bool has_seed = false;
+  std::uint64_t seed = 0;
+};
+
+class GapTracker {
+ public:
+  GapTracker(SenderId sender, RetransmitCommand& command, Seqno start,
+             const WindowOptions& options);
+  GapTracker(GapTracker&&) noexcept;
+  GapTracker& operator=(GapTracker&&) noexcept;
+  ~GapTracker();
+
+  Seqno start() const { return start_; }
+  Seqno head() const { return head_; }
+  void set_head(Seqno head) { head_ = head; }
+
+  // kAdded if the ring may store `seqno`.
+  AddResult Admit(const SeqnoIndex& index, Seqno seqno) {
+    if (seqno < head_) return CountDuplicate();
+    if (seqno < admit_end_) [[likely]]
+      return AddResult::kAdded;
+    return AdmitSlowly(index, seqno);
+  }
+  AddResult CountDuplicate() {
+    ++duplicates_;
+    return AddResult::kDuplicate;
+  }
+
+  // One past the highest seqno known to have been sent.
+  Seqno Tail(const SeqnoIndex& index) const;
+  // The lowest seqno that is not delivered, held or gone. At most Tail().
+  Seqno FirstGap(const SeqnoIndex& index) const;
+  std::vector<SeqRange> GetMissing(const SeqnoIndex& index) const;
+
+  void NoteSent(const SeqnoIndex& index, Seqno highest);
+  void HoldBack(const SeqnoIndex& index, SeqRange range, TimePoint now);
+  void MarkGone(const SeqnoIndex& index, SeqRange range);
+  std::optional<SeqRange> TakeLoss(const SeqnoIndex& index);
+
+  void Poll(const SeqnoIndex& index, TimePoint now);
+  std::optional<TimePoint> NextDeadline(const SeqnoIndex& index) const;
+
+  void Reset(Seqno start);
+
+  NakSettings& settings() { return settings_; }
+  bool has_scheduler() const { return repair_ != nullptr; }
+  WindowCounters counters() const;
+  std::string ToString(const SeqnoIndex& index) const;
+
+ private:
+  // All that a window needs only once it has seen a gap.
+  struct Repair;
+
+  AddResult AdmitSlowly(const SeqnoIndex& index, Seqno seqno);
+  Seqno CapacityEnd(const SeqnoIndex& index) const;
+  Gaps GapsOf(const SeqnoIndex& index) const;
+  Repair& EnsureRepair();
+
+  Seqno head_;
+  // From head to here, every seqno fits the capacity and none is gone. It may
+  // lag: AdmitSlowly brings it up to date.
+  Seqno admit_end_;
+  Seqno announced_end_;      // What NoteSent has revealed.
+  mutable Seqno first_gap_;  // May lag, and so spares FirstGap a second scan.
+  std::uint64_t duplicates_ = 0;
+  std::unique_ptr<Repair> repair_;
+
+  Seqno start_;
+  std::size_t capacity_;
+  SenderId sender_;
+  RetransmitCommand* command_;
+  NakSettings settings_;
+};
+
+}  // namespace nakwin::internal
+
+#endif  // NAKWIN_INTERNAL_GAP_TRACKER_H_
