@@ -13,6 +13,10 @@ target_link_libraries(nakwin_window
   PUBLIC absl::status absl::statusor
   PRIVATE absl::btree absl::strings absl::time)
 
+if(NAKWIN_WINDOW_ONLY)
+  return()
+endif()
+
 nakwin_add_library(asio
   asio/async_pause.cc
 )
