@@ -1,1 +1,2 @@
 find_package(benchmark REQUIRED)
+add_subdirectory(network)
