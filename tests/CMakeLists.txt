@@ -21,6 +21,7 @@ function(nakwin_add_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST
     PROPERTIES LABELS ${arg_LABEL} TIMEOUT 300)
 endfunction()
+add_subdirectory(simulator)
 add_subdirectory(backoff)
 add_subdirectory(pgm)
 add_subdirectory(window)

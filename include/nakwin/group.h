@@ -16,10 +16,6 @@
 #ifndef NAKWIN_GROUP_H_
 #define NAKWIN_GROUP_H_
 
-// clang-format off
-#include <utility>  // Boost 1.81's Asio needs it first.
-// clang-format on
-
 #include <boost/asio/any_completion_handler.hpp>
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/append.hpp>
@@ -31,6 +27,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -145,8 +142,9 @@ class Group {
 
   // Static, so that a deferred operation survives a move of the Group.
   static std::optional<ErrorCode> Begin(net::Driver& driver, Request& request);
-  static void Wait(net::Driver& driver, const Request& request,
-                   boost::asio::any_completion_handler<void(ErrorCode)> handler);
+  static void Wait(
+      net::Driver& driver, const Request& request,
+      boost::asio::any_completion_handler<void(ErrorCode)> handler);
   static const boost::asio::any_io_executor& GetExecutor(net::Driver& driver);
 
   std::shared_ptr<net::Driver> driver_;

@@ -5,6 +5,7 @@
 #define NAKWIN_INTERNAL_GROUP_REQUEST_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "nakwin/outgoing_message.h"
 #include "nakwin/pgm/batch.h"
@@ -18,7 +19,8 @@ struct GroupRequest {
   Kind kind = kSend;
   OutgoingMessage message{};
   Batch* batch = nullptr;
-  pgm::FlushTicket ticket{};
+  // Set once a flush, finish or leave has started.
+  std::optional<pgm::FlushTicket> ticket{};
 };
 
 }  // namespace nakwin::internal

@@ -19,7 +19,7 @@ struct Event {
   enum class Kind : std::uint8_t {
     // A stream that this member receives.
     kSenderJoined,    // Delivery starts at packet `range.first`; see `late`.
-    kLoss,            // The messages that touch the packets `range` are lost.
+    kLoss,            // Messages were lost with the packets `range`.
     kSenderFinished,  // The stream reached its end mark.
     kSenderTimedOut,  // The sender fell silent: the stream is incomplete.
     kEvicted,         // The sender no longer serves this member.

@@ -16,10 +16,11 @@ namespace nakwin {
 // Totals since the member was created.
 struct Counters {
   // Our stream.
-  std::uint64_t packets_sent = 0;  // Each data packet once.
-  std::uint64_t bytes_sent = 0;    // Their message frames.
-  std::uint64_t bytes_stable = 0;  // Of those, what every receiver has.
-  std::uint64_t repairs_sent = 0;  // Those for a silent sender too.
+  std::uint64_t packets_sent = 0;      // Each data packet once.
+  std::uint64_t bytes_sent = 0;        // Their message frames.
+  std::uint64_t bytes_stable = 0;      // Of those, what every receiver has.
+  std::uint64_t repairs_sent = 0;      // Those for a silent sender too.
+  std::uint64_t repairs_withheld = 0;  // Asked for again too soon.
   std::uint64_t naks_received = 0;
   std::uint64_t acks_received = 0;  // Those that came alone.
 
