@@ -16,18 +16,23 @@ namespace nakwin::pgm {
 class Heartbeat {
  public:
   explicit Heartbeat(Duration longest)
-      : delays_(
+      : longest_(std::max(longest, kFirstDelay)),
+        delays_(
             *BackoffPolicy::Create({.strategy = BackoffStrategy::kExponential,
                                     .min = kFirstDelay,
-                                    .max = std::max(longest, kFirstDelay),
-                                    .factor = 3}),
-            /*seed=*/0) {}
+                                    .max = longest_,
+                                    .factor = 3})) {}
 
   TimePoint due() const { return due_; }
 
-  void NoteData(TimePoint now) {
-    delays_.Reset();
-    due_ = std::min(due_, now + kFirstDelay);
+  // On a slow path, SPMs must not crowd out the data.
+  void NoteData(TimePoint now, Duration time_for_a_packet) {
+    constexpr int kPacketsPerSpm = 16;
+    cursor_ = {};
+    first_delay_ =
+        std::max(kFirstDelay,
+                 std::min(kPacketsPerSpm * time_for_a_packet, longest_ / 10));
+    due_ = std::min(due_, now + first_delay_);
   }
 
   // There is news. Peers can cause this, so it has a pace of its own.
@@ -55,7 +60,7 @@ class Heartbeat {
       may_ask_at_ = now + time_to_answer;
     }
     sent_at_ = now;
-    due_ = now + *delays_.Take();
+    due_ = now + *cursor_.Next(delays_.WithMin(first_delay_), unused_random_);
     if (wants_acks_) AskForAcks();
   }
 
@@ -65,7 +70,11 @@ class Heartbeat {
   static constexpr Duration kFirstDelay = std::chrono::milliseconds(1);
   static constexpr Duration kShortestGap = std::chrono::microseconds(200);
 
-  BackoffTimer delays_;
+  Duration longest_;
+  Duration first_delay_ = kFirstDelay;
+  BackoffPolicy delays_;
+  BackoffCursor cursor_;
+  BackoffRandom unused_random_{0};  // These delays have no jitter.
   TimePoint due_ = kAtOnce;
   TimePoint sent_at_ = kAtOnce;
   TimePoint may_ask_at_ = kAtOnce;

@@ -141,17 +141,21 @@ void RateControl::Cut(const Interval& interval) {
       std::min(std::max(kCutTo * fitting, floor), kCutTo * pace_.rate);
   pace_ = {.rate = std::max(rate, kSlowestRate),
            .growth = kLeastGrowth,
+           .ceiling = fitting,
            .starting = false};
   sent_before_cut_ = last_.sent;
 }
 
-// Slowly near the last cut or beside a queue, and ever faster away from them.
+// Slowly beside a queue or near the ceiling, and ever faster beyond it.
 void RateControl::Grow(const Interval& interval) {
   if (interval.queue && !pace_.starting) pace_.growth = kLeastGrowth;
-  const double proven = 3 * interval.sending;
-  pace_.rate =
-      std::max(pace_.rate, std::min(pace_.rate * (1 + pace_.growth), proven));
-  pace_.growth = std::min(pace_.growth * 1.5, 1.0);
+  const double to_ceiling =
+      interval.queue ? 0 : (pace_.ceiling - pace_.rate) / 3;
+  const double grown =
+      pace_.rate + std::max(pace_.rate * pace_.growth, to_ceiling);
+  // An application that sends less has proved nothing.
+  pace_.rate = std::max(pace_.rate, std::min(grown, 3 * interval.sending));
+  if (to_ceiling <= 0) pace_.growth = std::min(pace_.growth * 1.4, 1.0);
 }
 
 double RateControl::loss() const { return LossBetween(first_, last_); }

@@ -60,7 +60,8 @@ class RateControl {
  private:
   struct Pace {
     double rate = 0;
-    double growth = 1;  // For each interval.
+    double growth = 1;   // For each interval.
+    double ceiling = 0;  // What the path carried at the last cut.
     bool starting = true;
   };
 

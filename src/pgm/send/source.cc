@@ -139,7 +139,10 @@ TimePoint Source::Poll(TimePoint now, AckRider rider) {
   const TimePoint next_burst = transmitter_.Poll(now, group().allowance, rider);
   if (transmitter_.transmissions() > sent_before) {
     data_sent_at_ = now;
-    heartbeat_.NoteData(now);
+    const std::chrono::duration<double> packet_time(
+        static_cast<double>(context_.packet_size()) /
+        group().allowance.bytes_per_second);
+    heartbeat_.NoteData(now, std::chrono::duration_cast<Duration>(packet_time));
     roster_.Refresh(now);
   }
   const bool stalled = next_burst == kNever && !transmitter_.idle();
@@ -247,7 +250,7 @@ TimePoint Source::WindDown(TimePoint now) {
   if (!ended_) {
     ended_ = true;
     linger_until_ = std::max(now + context_.options().linger, introduced_at_);
-    heartbeat_.NoteData(now);
+    heartbeat_.NoteData(now, Duration::zero());
     heartbeat_.AskForAcks();
   }
   lingered_ = now >= linger_until_;
