@@ -124,6 +124,10 @@ class Group {
     return Initiate({.kind = Request::kLeave}, std::forward<Token>(token));
   }
 
+  // Gives up: tells receivers and senders the cause, ahead of any data that is
+  // still unsent, and closes. One that misses this times out instead.
+  void Abort(const absl::Status& cause);
+
   // Closes at once and tells nobody, as the destructor does. Operations then
   // fail with operation_aborted; TryReceive still gives what had arrived.
   void Close();

@@ -87,6 +87,13 @@ void Driver::Wait(const Request& request, Handler handler) {
   });
 }
 
+void Driver::Abort(const absl::Status& cause) {
+  if (closed_) return;
+  member_.Abort(cause);
+  member_.Poll(Clock::now());
+  Close(asio::error::operation_aborted);
+}
+
 void Driver::Close(ErrorCode reason) {
   if (closed_) return;
   closed_ = reason;

@@ -37,6 +37,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   // Nothing if the request must wait.
   std::optional<ErrorCode> Begin(Request& request);
   void Wait(const Request& request, Handler handler);
+  void Abort(const absl::Status& cause);
   void Close(ErrorCode reason);
 
   const boost::asio::any_io_executor& executor() const { return executor_; }

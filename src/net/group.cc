@@ -55,6 +55,8 @@ void Group::Confirm(MemberId sender, const absl::Status& verdict) {
   driver_->Confirm(sender, verdict);
 }
 
+void Group::Abort(const absl::Status& cause) { driver_->Abort(cause); }
+
 void Group::Close() { driver_->Close(boost::asio::error::operation_aborted); }
 
 absl::Status Group::status() const { return driver_->status(); }

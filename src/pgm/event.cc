@@ -59,6 +59,8 @@ std::string ToString(const Event& event) {
       return sender + " finished";
     case Event::Kind::kSenderTimedOut:
       return sender + " fell silent before the end of its stream";
+    case Event::Kind::kSenderAborted:
+      return sender + " gave up: " + absl::CHexEscape(event.detail);
     case Event::Kind::kEvicted:
       return sender + " evicted us";
     case Event::Kind::kReceiverJoined:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "pgm/context.h"
@@ -127,7 +128,14 @@ void Member::Confirm(MemberId sender, const absl::Status& verdict) {
 
 void Member::Leave() {
   if (state_->source) state_->source->Leave();
-  if (state_->receiver) state_->receiver->Leave();
+  if (state_->receiver) state_->receiver->Leave(Verdict::kLeft, {});
+}
+
+void Member::Abort(const absl::Status& cause) {
+  const std::string reason(cause.message().empty() ? "no cause given"
+                                                   : cause.message());
+  if (state_->source) state_->source->Abort(reason);
+  if (state_->receiver) state_->receiver->Leave(Verdict::kFailed, reason);
 }
 
 bool Member::HasLeft() const {

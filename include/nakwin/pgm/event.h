@@ -22,6 +22,7 @@ struct Event {
     kLoss,            // Messages were lost with the packets `range`.
     kSenderFinished,  // The stream reached its end mark.
     kSenderTimedOut,  // The sender fell silent: the stream is incomplete.
+    kSenderAborted,   // It gave up, for the reason in `detail`.
     kEvicted,         // The sender no longer serves this member.
     // The stream that this member sends.
     kReceiverJoined,

@@ -57,6 +57,8 @@ class Member {
   void Confirm(MemberId sender, const absl::Status& verdict);
 
   void Leave();
+  // The next Poll says why, and the member can then be dropped.
+  void Abort(const absl::Status& cause);
   // Everything has been said: the member may be destroyed.
   bool HasLeft() const;
 

@@ -137,9 +137,9 @@ void Receiver::Confirm(MemberId sender, const absl::Status& verdict) {
   }
 }
 
-void Receiver::Leave() {
+void Receiver::Leave(Verdict verdict, std::string_view reason) {
   leaving_ = true;
-  for (auto& [id, stream] : streams_) stream->Leave();
+  for (auto& [id, stream] : streams_) stream->Abandon(verdict, reason);
 }
 
 bool Receiver::has_left() const {

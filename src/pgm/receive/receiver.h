@@ -31,7 +31,7 @@ class Receiver {
   // Senders take turns.
   bool Receive(Batch& batch);
   void Confirm(MemberId sender, const absl::Status& verdict);
-  void Leave();
+  void Leave(Verdict verdict, std::string_view reason);
   bool has_left() const;
 
   std::vector<SenderStatus> senders() const;

@@ -107,9 +107,17 @@ void Stream::HandleStatus(const Packet& spm, TimePoint now) {
   }
   for (const Notice& notice : spm.notices) {
     if (notice.receiver != context_.id()) continue;
-    if (notice.kind == Notice::Kind::kEvicted) cut_off_ = Event::Kind::kEvicted;
-    if (cut_off_ || reporter_.has_verdict()) reporter_.Stop();
+    if (notice.kind == Notice::Kind::kEvicted) CutOff(Event::Kind::kEvicted);
+    if (reporter_.has_verdict()) reporter_.Stop();
   }
+  if (status.gone && !spm.reason.empty())
+    CutOff(Event::Kind::kSenderAborted, spm.reason);
+}
+
+void Stream::CutOff(Event::Kind why, std::string_view detail) {
+  cut_off_ = NewEvent(why);
+  cut_off_->detail = detail;
+  reporter_.Stop();
 }
 
 void Stream::HandleData(const Packet& data, TimePoint now) {
@@ -196,8 +204,7 @@ TimePoint Stream::WatchSource(TimePoint now) {
   const Duration timeout = context_.policy().inactivity_timeout;
   const Duration silence = now - heard_at_;
   if (silence >= timeout) {
-    cut_off_ = Event::Kind::kSenderTimedOut;
-    reporter_.Stop();
+    CutOff(Event::Kind::kSenderTimedOut);
     return kNever;
   }
   if (silence < timeout / 4) return heard_at_ + timeout / 4;
@@ -295,8 +302,8 @@ void Stream::EndIfOver() {
   if (whole && reassembler_.in_message()) {
     ReportLoss({delivered, delivered}, Event::Cause::kMalformed);
   } else if (whole || cut_off_) {
-    reassembler_.Interrupt(
-        NewEvent(whole ? Event::Kind::kSenderFinished : *cut_off_));
+    reassembler_.Interrupt(whole ? NewEvent(Event::Kind::kSenderFinished)
+                                 : *cut_off_);
     phase_ = Phase::kEnding;
   }
 }
@@ -339,8 +346,8 @@ bool Stream::done() const {
 
 std::optional<Stream::Start> Stream::Resumption() const {
   const Seqno delivered = window_.GetHighestDelivered();
-  if (cut_off_ != Event::Kind::kSenderTimedOut || abandoned_ ||
-      (last_ && delivered >= *last_))
+  if (!cut_off_ || cut_off_->kind != Event::Kind::kSenderTimedOut ||
+      abandoned_ || (last_ && delivered >= *last_))
     return std::nullopt;
   return Start{.seqno = delivered + 1, .late = true, .losses = losses_ + 1};
 }

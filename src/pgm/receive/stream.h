@@ -40,7 +40,8 @@ class Stream : private RetransmitCommand {
 
   bool Receive(Batch& batch);
   void Confirm(const absl::Status& verdict);
-  void Leave() { Abandon(Verdict::kLeft, {}); }
+  // Delivers nothing more, and tells the source.
+  void Abandon(Verdict verdict, std::string_view reason);
 
   bool HasDataSince(TimePoint time) const { return data_at_ >= time; }
   // The source needs nothing more from us.
@@ -65,9 +66,9 @@ class Stream : private RetransmitCommand {
   void Retransmit(SenderId sender, std::span<const SeqRange> missing) override;
 
   void Deliver();
+  void CutOff(Event::Kind why, std::string_view detail = {});
   void ReportLoss(SeqRange packets, Event::Cause cause);
   void EndIfOver();
-  void Abandon(Verdict verdict, std::string_view reason);
   void NotePosition(TimePoint now);
   TimePoint WatchSource(TimePoint now);
   void PromptForeignSource();
@@ -91,8 +92,8 @@ class Stream : private RetransmitCommand {
   Phase phase_ = Phase::kReceiving;
   Seqno stable_;
   std::optional<Seqno> last_;  // The end mark.
-  // Why the source will send us no more: kSenderTimedOut or kEvicted.
-  std::optional<Event::Kind> cut_off_;
+  // Why the source will send us no more.
+  std::optional<Event> cut_off_;
   bool abandoned_ = false;
   bool source_gone_ = false;
   std::uint32_t losses_;

@@ -128,6 +128,7 @@ void Source::HandleNak(const Packet& nak, TimePoint now) {
 }
 
 TimePoint Source::Poll(TimePoint now, AckRider rider) {
+  if (!abort_reason_.empty() && !has_left_) SayFarewell(now);
   if (has_left_) return kNever;
   introduced_ = now >= introduced_at_;
   roster_.Refresh(now);
@@ -163,6 +164,7 @@ void Source::SendSpm(TimePoint now) {
   spm.lead = ToWire(transmitter_.lead());
   spm.source_address = context_.link().local;
   spm.end = ended_;
+  spm.reason = abort_reason_;
   spm.status = {
       .ack_now = heartbeat_.Asks(now),
       .holds_start = transmitter_.trail() == context_.options().first_seqno,
@@ -187,6 +189,11 @@ void Source::SendSpm(TimePoint now) {
                           : group().round_trip + 2 * AckSpread(roster_.size()));
   if (roster_.has_notices()) heartbeat_.Hurry();
   if (now - data_sent_at_ > keep_alive) transmitter_.ReleaseSpareMemory();
+}
+
+void Source::SayFarewell(TimePoint now) {
+  has_left_ = true;
+  for (int i = 0; i < kFarewells; ++i) SendSpm(now);
 }
 
 // RFC 3208, 5.2.
@@ -255,10 +262,7 @@ TimePoint Source::WindDown(TimePoint now) {
   }
   lingered_ = now >= linger_until_;
   if (!lingered_) return linger_until_;
-  if (leaving_ && AllHaveTheEnd()) {
-    has_left_ = true;
-    for (int i = 0; i < kFarewells; ++i) SendSpm(now);
-  }
+  if (leaving_ && AllHaveTheEnd()) SayFarewell(now);
   return kNever;
 }
 

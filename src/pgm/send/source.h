@@ -7,6 +7,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "nakwin/pgm/outcome.h"
@@ -29,6 +31,10 @@ class Source {
   void Finish() { finishing_ = true; }
   Outcome Finished() const;
   void Leave() { finishing_ = leaving_ = true; }
+  void Abort(std::string reason) {
+    finishing_ = true;
+    abort_reason_ = std::move(reason);
+  }
   bool has_left() const { return has_left_; }
 
   void HandleAck(const Ack& ack, const Address& from, std::string_view reason,
@@ -47,6 +53,7 @@ class Source {
   bool AllHaveTheEnd() const;
 
   void SendSpm(TimePoint now);
+  void SayFarewell(TimePoint now);
   void SendConfirmations();
   TimePoint Repeat(TimePoint now);
   TimePoint WaitForReceivers(TimePoint now, bool stalled);
@@ -72,6 +79,7 @@ class Source {
   TimePoint linger_until_ = kNever;
   bool lingered_ = false;
   bool leaving_ = false;
+  std::string abort_reason_;
   bool has_left_ = false;
 };
 

@@ -145,7 +145,7 @@ struct Packet {
   std::optional<SourceStatus> status{};
   absl::InlinedVector<Notice, 1> notices{};
   absl::InlinedVector<Ack, 1> acks{};
-  std::string_view reason{};  // For a failed verdict.
+  std::string_view reason{};  // For a failed verdict, or an abort.
 };
 
 // Nothing if the datagram is not a valid packet of one of our types.
