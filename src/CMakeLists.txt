@@ -23,7 +23,6 @@ nakwin_add_library(asio
 target_link_libraries(nakwin_asio
   PUBLIC nakwin::window Boost::headers Threads::Threads)
 
-find_package(tomlplusplus REQUIRED)
 nakwin_add_library(pgm
   pgm/context.cc
   pgm/event.cc
