@@ -1,2 +1,3 @@
 find_package(benchmark REQUIRED)
 add_subdirectory(network)
+add_subdirectory(backoff)

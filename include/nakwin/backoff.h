@@ -16,10 +16,12 @@
 #ifndef NAKWIN_BACKOFF_H_
 #define NAKWIN_BACKOFF_H_
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -196,7 +198,9 @@ class BackoffTimer {
   std::optional<Duration> Get() const;
 
   // Takes that delay, for the caller to wait out.
-  std::optional<Duration> Take();
+  std::optional<Duration> Take() {
+    return cursor_.Next(policy_, random_, mean_failure_);
+  }
 
   // Takes that delay and sleeps for it. False, at once, if there is none.
   bool Pause();
@@ -244,6 +248,24 @@ class BackoffIterator {
   BackoffTimer timer_;
   std::optional<Duration> delay_;
 };
+
+// Inline, as returning an optional through memory costs more than the rest.
+inline std::optional<Duration> BackoffCursor::Next(const BackoffPolicy& policy,
+                                                   BackoffRandom& random,
+                                                   Duration slot) {
+  const Duration left = policy.max_total_ - total_;
+  const bool counted = policy.max_delays_ != BackoffPolicy::kNoMaxDelays;
+  const bool timed = policy.max_total_ != BackoffPolicy::kNoMaxTotal;
+  if (counted && count_ >= policy.max_delays_) return std::nullopt;
+  if (timed && left <= Duration::zero()) return std::nullopt;
+
+  Duration delay = policy.Delay(count_, previous_, slot, random);
+  if (timed) delay = std::min(delay, left);
+  previous_ = delay;
+  total_ += std::min(delay, left);
+  if (count_ < std::numeric_limits<int>::max()) ++count_;
+  return delay;
+}
 
 }  // namespace nakwin
 

@@ -10,10 +10,6 @@ std::optional<Duration> BackoffTimer::Get() const {
   return BackoffTimer(*this).Take();
 }
 
-std::optional<Duration> BackoffTimer::Take() {
-  return cursor_.Next(policy_, random_, mean_failure_);
-}
-
 bool BackoffTimer::Pause() { return AlertPause(std::stop_token()); }
 
 bool BackoffTimer::AlertPause(const std::stop_token& stop) {

@@ -1,10 +1,10 @@
-// The formulas, and the cursor that applies a policy's limits to them.
+// The formulas of the strategies.
 //
 // The arithmetic is in double nanoseconds, where growth ends at infinity
 // instead of wrapping. Each result is capped before it becomes a Duration.
 
 #include <algorithm>
-#include <limits>
+#include <array>
 #include <random>
 
 #include "nakwin/backoff.h"
@@ -44,9 +44,9 @@ double BackoffPolicy::Envelope(int taken) const {
   const double cap = Ticks(max_);
   double envelope = Ticks(min_);
   for (double power = factor_; taken != 0; taken >>= 1, power *= power) {
-    const double grown = envelope * power;
-    if (grown >= cap) return cap;
-    if ((taken & 1) != 0) envelope = grown;
+    if (envelope * power >= cap) return cap;
+    // A lookup, as a branch on these bits would often be mispredicted.
+    envelope *= std::array{1.0, power}[taken & 1];
   }
   return envelope;
 }
@@ -85,23 +85,6 @@ Duration BackoffPolicy::Delay(int taken, Duration previous, Duration slot,
                                            list_->size() - 1)]);
   }
   return min_;
-}
-
-std::optional<Duration> BackoffCursor::Next(const BackoffPolicy& policy,
-                                            BackoffRandom& random,
-                                            Duration slot) {
-  const Duration left = policy.max_total_ - total_;
-  const bool counted = policy.max_delays_ != BackoffPolicy::kNoMaxDelays;
-  const bool timed = policy.max_total_ != BackoffPolicy::kNoMaxTotal;
-  if (counted && count_ >= policy.max_delays_) return std::nullopt;
-  if (timed && left <= Duration::zero()) return std::nullopt;
-
-  Duration delay = policy.Delay(count_, previous_, slot, random);
-  if (timed) delay = std::min(delay, left);
-  previous_ = delay;
-  total_ += std::min(delay, left);
-  if (count_ < std::numeric_limits<int>::max()) ++count_;
-  return delay;
 }
 
 }  // namespace nakwin
