@@ -1,0 +1,7 @@
+// A source fed arbitrary packets, calls and times.
+
+#include "fuzz/player.h"
+
+void nakwin::fuzz::TestOneInput(Bytes input) {
+  Player::Run(Side::kSource, input);
+}
