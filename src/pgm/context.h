@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <limits>
 #include <vector>
 
 #include "nakwin/backoff.h"
@@ -19,6 +20,7 @@ namespace nakwin::pgm {
 
 inline constexpr TimePoint kNever = TimePoint::max();
 inline constexpr TimePoint kAtOnce = TimePoint::min();
+inline constexpr Seqno kNoSeqno = std::numeric_limits<Seqno>::min();
 
 class Context {
  public:

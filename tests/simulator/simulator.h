@@ -37,6 +37,7 @@ class Host : private pgm::Transport {
 
   // Sent as room allows.
   void Send(std::string message);
+  std::size_t unsent() const { return outbox_.size(); }
   // Finishes the stream once those have gone.
   void Finish();
   // Keeps the window full of messages of this size.

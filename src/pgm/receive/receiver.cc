@@ -6,7 +6,7 @@
 namespace nakwin::pgm {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 
 constexpr std::size_t kRememberedSenders = 4096;
 constexpr Duration kSpmRequestGap = 25ms;

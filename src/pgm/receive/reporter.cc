@@ -9,8 +9,7 @@
 namespace nakwin::pgm {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 
 constexpr Duration kVerdictPatience = 2s;
 

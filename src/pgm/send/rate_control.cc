@@ -8,9 +8,7 @@
 namespace nakwin::pgm {
 namespace {
 
-using std::chrono_literals::operator""s;
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""us;
+using namespace std::chrono_literals;
 
 constexpr std::int64_t kFirstFlight = 32;
 constexpr double kSlowestRate = 16;

@@ -11,9 +11,10 @@ constexpr Duration kShortestDelay = std::chrono::microseconds(100);
 
 }  // namespace
 
-void Repeater::WatchMessage(SeqRange packets,
-                            const Retransmission& retransmission) {
-  messages_.push_back({.packets = packets, .retransmission = retransmission});
+SeqRange& Repeater::WatchMessage(const Retransmission& retransmission) {
+  messages_.push_back(
+      {.packets = {kNoSeqno, kNoSeqno}, .retransmission = retransmission});
+  return messages_.back().packets;
 }
 
 TimePoint Repeater::Poll(TimePoint now, const Progress& progress,

@@ -32,8 +32,9 @@ class Repeater {
 
   explicit Repeater(Context& context) : context_(context) {}
 
-  // `packets` are not yet sent, and come after those of earlier calls.
-  void WatchMessage(SeqRange packets, const Retransmission& retransmission);
+  // Returns the range to set to the next message's packets, once it is queued.
+  // Left unset, it watches nothing.
+  SeqRange& WatchMessage(const Retransmission& retransmission);
 
   // Returns the next deadline.
   TimePoint Poll(TimePoint now, const Progress& progress, Action action);

@@ -11,8 +11,7 @@
 namespace nakwin::pgm {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""us;
+using namespace std::chrono_literals;
 
 constexpr std::int64_t kUnlimited = std::numeric_limits<std::int64_t>::max();
 

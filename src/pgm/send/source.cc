@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <limits>
 
 #include "nakwin/internal/frame.h"
 #include "pgm/group_timing.h"
@@ -10,15 +9,13 @@
 namespace nakwin::pgm {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 
 // Without it, a stream that is over at once would succeed with nobody.
 constexpr Duration kIntroduction = 100ms;
 
 // Nobody answers a farewell.
 constexpr int kFarewells = 3;
-
-constexpr Seqno kNoSeqno = std::numeric_limits<Seqno>::min();
 
 std::size_t MessageSize(std::span<const Bytes> parts) {
   std::size_t size = (parts.size() - 1) * internal::kLongFrameHeaderSize;
@@ -54,12 +51,13 @@ SendResult Source::Send(std::span<const Bytes> parts,
   }
 
   if (!Validate(*retransmission).ok()) return SendResult::kInvalid;
+  SeqRange& watched = repeater_.WatchMessage(*retransmission);
   // Its packets are its own, so that its schedule touches no other message.
   backlog.ClosePacket();
   const Seqno first = transmitter_.last_queued() + 1;
   backlog.Append(parts);
   backlog.ClosePacket();
-  repeater_.WatchMessage({first, transmitter_.last_queued()}, *retransmission);
+  watched = {first, transmitter_.last_queued()};
   return SendResult::kQueued;
 }
 

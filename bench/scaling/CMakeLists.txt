@@ -1,0 +1,4 @@
+if(NOT TARGET simulator)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/simulator simulator)
+endif()
+nakwin_add_program(scaling SOURCES scaling.cc LIBRARIES simulator absl::str_format)
