@@ -23,7 +23,7 @@ class Heartbeat {
                                     .max = longest_,
                                     .factor = 3})) {}
 
-  TimePoint due() const { return due_; }
+  TimePoint due() const { return std::max(due_, retry_at_); }
 
   // On a slow path, SPMs must not crowd out the data.
   void NoteData(TimePoint now, Duration time_for_a_packet) {
@@ -64,7 +64,7 @@ class Heartbeat {
     if (wants_acks_) AskForAcks();
   }
 
-  void NoteRefused(TimePoint now) { due_ = now + kShortestGap; }
+  void NoteRefused(TimePoint now) { retry_at_ = now + kShortestGap; }
 
  private:
   static constexpr Duration kFirstDelay = std::chrono::milliseconds(1);
@@ -76,6 +76,7 @@ class Heartbeat {
   BackoffCursor cursor_;
   BackoffRandom unused_random_{0};  // These delays have no jitter.
   TimePoint due_ = kAtOnce;
+  TimePoint retry_at_ = kAtOnce;
   TimePoint sent_at_ = kAtOnce;
   TimePoint may_ask_at_ = kAtOnce;
   bool wants_acks_ = false;

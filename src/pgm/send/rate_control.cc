@@ -11,8 +11,11 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::int64_t kFirstFlight = 32;
-constexpr double kSlowestRate = 16;
+constexpr double kSlowestRate = 32;
+// For each interval.
 constexpr double kLeastGrowth = 0.01;
+constexpr double kLeastPacketsGained = 0.25;
+
 constexpr double kCutTo = 0.85;
 constexpr double kWorstRandomLoss = 0.5;
 
@@ -96,7 +99,11 @@ std::optional<RateControl::Interval> RateControl::Measure() {
   const Duration elapsed = last_.time - start_.time;
   const Duration shortest = std::max(kShortestInterval, round_trip());
   const std::int64_t sent = last_.checkpoint - start_.checkpoint;
-  if (elapsed < shortest || sent < (elapsed < 10 * shortest ? 64 : 4)) {
+  // It takes many packets to tell one share of loss from another.
+  const bool telling =
+      (trial_ || random_loss_ > 0.01 || last_.missed > start_.missed) &&
+      elapsed < 10 * shortest;
+  if (elapsed < shortest || sent < (telling ? 64 : 4)) {
     return std::nullopt;
   }
   delivered_ =
@@ -107,6 +114,7 @@ std::optional<RateControl::Interval> RateControl::Measure() {
   const double loss = LossBetween(start_, last_);
   const Duration base = round_trip_.base();
   return Interval{
+      .seconds = Seconds(elapsed),
       .sending = static_cast<double>(sent) / Seconds(elapsed),
       .loss = loss,
       .unusual_loss = loss > random_loss_ + chance,
@@ -150,7 +158,8 @@ void RateControl::Grow(const Interval& interval) {
   const double to_ceiling =
       interval.queue ? 0 : (pace_.ceiling - pace_.rate) / 3;
   const double grown =
-      pace_.rate + std::max(pace_.rate * pace_.growth, to_ceiling);
+      pace_.rate + std::max({pace_.rate * pace_.growth, to_ceiling,
+                             kLeastPacketsGained / interval.seconds});
   // An application that sends less has proved nothing.
   pace_.rate = std::max(pace_.rate, std::min(grown, 3 * interval.sending));
   if (to_ceiling <= 0) pace_.growth = std::min(pace_.growth * 1.4, 1.0);

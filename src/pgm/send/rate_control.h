@@ -71,6 +71,7 @@ class RateControl {
   };
 
   struct Interval {
+    double seconds = 0;
     double sending = 0;  // Packets a second.
     double loss = 0;
     bool unusual_loss = false;
