@@ -64,6 +64,7 @@ Throughput MeasureThroughput(const Network& network, Duration warm_up,
 }
 
 SharedLoss MeasureSharedLoss(const Network& network, int losses) {
+  constexpr std::size_t kMessagesPerLoss = 10;
   Setup setup(network);
   Simulator& simulator = setup.simulator;
   bool lose_next = false;
@@ -76,9 +77,15 @@ SharedLoss MeasureSharedLoss(const Network& network, int losses) {
     const TimePoint start = simulator.now();
     setup.delivered = 0;
     lose_next = true;
-    setup.sender->Send("lost");
+    for (std::size_t sent = 0; sent < kMessagesPerLoss; ++sent) {
+      setup.sender->Send(sent == 0 ? "lost" : "delivered");
+      simulator.RunFor(1us);
+    }
     if (!simulator.RunUntil(
-            [&] { return setup.delivered == network.receivers; }, 60s)) {
+            [&] {
+              return setup.delivered == kMessagesPerLoss * network.receivers;
+            },
+            60s)) {
       throw std::runtime_error("a loss was not repaired");
     }
     waited += simulator.now() - start;

@@ -32,7 +32,7 @@ struct Throughput {
 Throughput MeasureThroughput(const Network& network, Duration warm_up,
                              Duration duration);
 
-// Means over losses that all receivers share.
+// Means over losses that all receivers share: the first of every ten packets.
 struct SharedLoss {
   double naks = 0;
   double repairs = 0;

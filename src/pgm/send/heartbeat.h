@@ -25,13 +25,12 @@ class Heartbeat {
 
   TimePoint due() const { return std::max(due_, retry_at_); }
 
-  // On a slow path, SPMs must not crowd out the data.
-  void NoteData(TimePoint now, Duration time_for_a_packet) {
+  // While more data waits for a slow path, SPMs must not crowd it out.
+  void NoteData(TimePoint now, Duration next_packet_in) {
     constexpr int kPacketsPerSpm = 16;
     cursor_ = {};
-    first_delay_ =
-        std::max(kFirstDelay,
-                 std::min(kPacketsPerSpm * time_for_a_packet, longest_ / 10));
+    first_delay_ = std::max(
+        kFirstDelay, std::min(kPacketsPerSpm * next_packet_in, longest_ / 10));
     due_ = std::min(due_, now + first_delay_);
   }
 

@@ -141,7 +141,10 @@ TimePoint Source::Poll(TimePoint now, AckRider rider) {
     const std::chrono::duration<double> packet_time(
         static_cast<double>(context_.packet_size()) /
         group().allowance.bytes_per_second);
-    heartbeat_.NoteData(now, std::chrono::duration_cast<Duration>(packet_time));
+    heartbeat_.NoteData(
+        now, transmitter_.idle()
+                 ? Duration::zero()
+                 : std::chrono::duration_cast<Duration>(packet_time));
     roster_.Refresh(now);
   }
   const bool stalled = next_burst == kNever && !transmitter_.idle();
