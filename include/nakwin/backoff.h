@@ -41,7 +41,7 @@ enum class BackoffStrategy : std::uint8_t {
   kFullJitter,    // U[0, e]
   kEqualJitter,   // e/2 + U[0, e/2]
   kDecorrelated,  // min(max, U[min, 3 * previous]); previous starts at min
-  kSlotted,       // min(max, slot * U{0, ..., 2^min(k + 1, 10) - 1})
+  kSlotted,       // slot * U{0, ..., 2^min(k + 1, 10) - 1}, of those <= max
   kList,          // the given delays, the last repeating
 };
 

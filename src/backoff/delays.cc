@@ -76,9 +76,13 @@ Duration BackoffPolicy::Delay(int taken, Duration previous, Duration slot,
     }
     case BackoffStrategy::kSlotted: {
       const int doublings = std::min(taken, kMostSlotDoublings - 1) + 1;
-      const auto slots = static_cast<double>(random() >> (64 - doublings));
-      const double each = Ticks(slot > Duration::zero() ? slot : min_);
-      return FromTicks(std::min(Ticks(max_), slots * each));
+      const Duration each =
+          std::min(slot > Duration::zero() ? slot : min_, max_);
+      // Capping the choices, not the result, keeps clients apart at the cap.
+      const Duration::rep choices =
+          std::min(Duration::rep{1} << doublings, (max_ / each) + 1);
+      return each * static_cast<Duration::rep>(
+                        Uniform(random, 0, static_cast<double>(choices)));
     }
     case BackoffStrategy::kList:
       return ScaleListed((*list_)[std::min(static_cast<std::size_t>(taken),

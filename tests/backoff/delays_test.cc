@@ -149,6 +149,7 @@ TEST(Delays, ListRepeatsItsLast) {
 TEST(Delays, JitterStillVariesAtTheCap) {
   ExpectUniform(Walk(Make({kFullJitter, 1s, 1s}), kMany), 0s, 1s);
   ExpectUniform(Walk(Make({kEqualJitter, 1s, 1s}), kMany), 500ms, 1s);
+  ExpectUniform(Walk(Make({kSlotted, 2ms, 1s}), kMany), 0s, 1s);
   ExpectUniform(Walk(Make({kExponential, 1s, 1s, 2, 1}), kMany), 0s, 2s);
 }
 
