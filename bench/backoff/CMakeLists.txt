@@ -9,6 +9,6 @@ add_dependencies(nakretry_bench nakretry)
 target_compile_definitions(nakretry_bench PRIVATE
   NAKRETRY="$<TARGET_FILE:nakretry>")
 
-nakwin_add_program(backoff_contention
-  SOURCES contention.cc
+nakwin_add_program(contention_bench
+  SOURCES contention_bench.cc
   LIBRARIES nakwin::window absl::str_format)

@@ -3,9 +3,7 @@ find_package(CLI11 REQUIRED)
 # Loading two dozen shared abseil libraries would be most of what nakretry adds
 # to a command, so abseil's archives go first wherever it ships them.
 if(NOT BUILD_SHARED_LIBS)
-  get_target_property(absl_library absl::status LOCATION)
-  cmake_path(GET absl_library PARENT_PATH absl_directory)
-  file(GLOB absl_archives ${absl_directory}/libabsl_*.a)
+  file(GLOB absl_archives ${absl_DIR}/../../libabsl_*.a)
 endif()
 
 nakwin_add_program(nakretry
@@ -14,4 +12,3 @@ nakwin_add_program(nakretry
     -Wl,--as-needed,--start-group ${absl_archives} -Wl,--end-group
     absl::str_format absl::strings absl::time CLI11::CLI11)
 target_compile_definitions(nakretry PRIVATE NAKWIN_VERSION="${PROJECT_VERSION}")
-install(TARGETS nakretry)
