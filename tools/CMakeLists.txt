@@ -1,1 +1,2 @@
 add_subdirectory(nakretry)
+add_subdirectory(nakcast)

@@ -1,0 +1,83 @@
+#include "nakcast/console.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+
+namespace nakwin::nakcast {
+namespace {
+
+constexpr char kRowUp[] = "\x1b[A";
+constexpr char kEraseFromThisRow[] = "\r\x1b[J";
+// A row that wrapped would upset the count of rows to erase.
+constexpr char kWrapOff[] = "\x1b[?7l";
+constexpr char kWrapOn[] = "\x1b[?7h";
+
+bool CanRedraw(const File& file) {
+  const char* term = std::getenv("TERM");
+  return file.IsTerminal() && term != nullptr &&
+         std::string_view(term) != "dumb";
+}
+
+}  // namespace
+
+Console::Console(int descriptor)
+    : file_(File::Adopt(dup(descriptor), "the console").value()),
+      redraws_(CanRedraw(file_)) {}
+
+Console::~Console() { worker_.Drain(); }
+
+void Console::Print(const std::string& line) {
+  const std::lock_guard lock(mutex_);
+  if (backlog_.size() > kMostBacklogBytes) {
+    backlog_.erase(0, backlog_.find('\n', kMostBacklogBytes / 2) + 1);
+  }
+  absl::StrAppend(&backlog_, line, "\n");
+  ScheduleLocked();
+}
+
+void Console::Show(std::vector<std::string> rows) {
+  const std::lock_guard lock(mutex_);
+  if (rows == rows_) return;
+  rows_ = std::move(rows);
+  ScheduleLocked();
+}
+
+bool Console::live() const {
+  return redraws_ && tcgetpgrp(file_.descriptor()) == getpgrp();
+}
+
+std::size_t Console::columns() const {
+  winsize size{};
+  ioctl(file_.descriptor(), TIOCGWINSZ, &size);
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void Console::ScheduleLocked() {
+  if (!std::exchange(scheduled_, true)) worker_.Run([this] { Write(); });
+}
+
+void Console::Write() {
+  std::string text;
+  for (std::size_t row = 1; row < rows_drawn_; ++row) text += kRowUp;
+  if (rows_drawn_ > 0) text += kEraseFromThisRow;
+  {
+    const std::lock_guard lock(mutex_);
+    scheduled_ = false;
+    text += std::exchange(backlog_, {});
+    if (!rows_.empty()) {
+      absl::StrAppend(&text, kWrapOff, absl::StrJoin(rows_, "\n"), kWrapOn);
+    }
+    rows_drawn_ = rows_.size();
+  }
+  // There is nowhere left to report that this failed.
+  file_.Write({{AsBytes(text)}}).IgnoreError();
+}
+
+}  // namespace nakwin::nakcast
