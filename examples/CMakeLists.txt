@@ -1,0 +1,1 @@
+nakwin_add_program(chat SOURCES chat.cc LIBRARIES nakwin::group absl::strings)
