@@ -55,12 +55,10 @@ class GroupLink : public Link {
   // Starts an operation and runs the context until it has completed.
   template <typename Start>
   void Await(Start start) {
-    bool completed = false;
-    start([&](error_code error) {
-      if (error) Fail(error.message());
-      completed = true;
-    });
-    while (!completed) context_.run_one();
+    std::optional<error_code> result;
+    start([&](error_code error) { result = error; });
+    while (!result.has_value()) context_.run_one();
+    if (result->failed()) Fail(result->message());
   }
 
   boost::asio::io_context context_{1};
