@@ -31,3 +31,7 @@ add_subdirectory(fuzz)
 add_subdirectory(nakcast)
 add_subdirectory(end_to_end)
 add_subdirectory(net)
+
+if(NAKWIN_ALL_TESTS)
+  add_subdirectory(packaging)
+endif()
