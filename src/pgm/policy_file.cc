@@ -62,7 +62,8 @@ absl::StatusOr<std::string> ValueText(const std::string& key,
       if (node.is_array() && node.is_homogeneous<std::string>()) {
         return JoinStrings(*node.as_array());
       }
-      return WrongType(key, R"(durations, such as ["10ms", "1s"])", node);
+      return WrongType(key, R"(durations in quotes, such as ["10ms", "1s"])",
+                       node);
   }
   return node.ref<std::string>();
 }
@@ -95,8 +96,9 @@ absl::StatusOr<Policy> ParsePolicy(std::string_view toml,
   try {
     document = toml::parse(toml);
   } catch (const toml::parse_error& error) {
-    return absl::InvalidArgumentError(
-        absl::StrCat(name, ":", error.source().begin.line, ": ", error.what()));
+    return absl::InvalidArgumentError(absl::StrCat(
+        name, ":", error.source().begin.line, ": ", error.what(),
+        R"( (expected TOML such as: inactivity_timeout = "10s"))"));
   }
   std::vector<PolicySetting> settings;
   for (const auto& [line, value] : Flatten(document)) {

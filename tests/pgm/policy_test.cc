@@ -109,7 +109,7 @@ TEST(PolicyFile, ErrorsGiveFileLineAndWhatWasExpected) {
       {"[other]", "\"other\" is not a policy key"},
       {"interval = 10", "expected a duration in quotes"},
       {"interval = '10'", "such as 10ms, 1.5s or 1h30m, or \"auto\""},
-      {"interval = 10ms", "expected"},
+      {"interval = 10ms", "expected TOML such as"},
       {"interval = '25h'", "must be from 1us to 24h"},
       {"backoff = 'fast'", "expected one of constant, exponential"},
       {"backoff = true", "expected a name in quotes"},
