@@ -8,9 +8,7 @@
 #define NAKWIN_MESSAGE_VIEW_H_
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
-#include <cstdint>
 #include <iterator>
 #include <ranges>
 #include <utility>
@@ -60,8 +58,7 @@ class MessageIterator {
   void Seek(Seqno from) {
     seqno_ = ring_->NextHeld(from, end_);
     message_ = ring_->Get(seqno_);
-    run_end_ =
-        std::min(end_, seqno_ + std::countr_one(ring_->HeldFrom(seqno_)));
+    run_end_ = std::min(end_, seqno_ + ring_->RunAt(seqno_));
   }
 
   const internal::SeqnoRing<T>* ring_ = nullptr;

@@ -23,7 +23,6 @@
 #ifndef NAKWIN_NAK_RECEIVER_WINDOW_H_
 #define NAKWIN_NAK_RECEIVER_WINDOW_H_
 
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -87,7 +86,7 @@ class NakReceiverWindow {
   template <std::invocable<Seqno, T&> Deliver>
   std::size_t Drain(Deliver&& deliver) {
     std::size_t count = 0;
-    while (const int run = std::countr_one(ring_.HeldFrom(gaps_.head()))) {
+    while (const int run = ring_.RunAt(gaps_.head())) {
       count += DeliverRun(run, deliver);
     }
     return count;
@@ -168,8 +167,8 @@ class NakReceiverWindow {
 
   // These set the delays that start from now on. Open gaps keep their running
   // delay and their count of attempts.
-  void SetRetransmitTiming(RetransmitTiming timing) {
-    gaps_.settings().timing = std::move(timing);
+  void SetRetransmitTiming(const RetransmitTiming& timing) {
+    gaps_.settings().SetTiming(timing);
   }
   void SetRetransmitPeriod(Duration period) {
     SetRetransmitTiming(RetransmitTiming::Every(period));
@@ -230,11 +229,16 @@ class NakReceiverWindow {
  private:
   template <typename Message>
   AddResult Store(Seqno seqno, Message&& message) {
+    if (ring_.TryFill(seqno, std::forward<Message>(message))) [[likely]] {
+      return AddResult::kAdded;
+    }
     const AddResult result = gaps_.Admit(ring_, seqno);
     if (result != AddResult::kAdded) return result;
-    return ring_.Insert(seqno, std::forward<Message>(message))
-               ? AddResult::kAdded
-               : gaps_.CountDuplicate();
+    if (!ring_.Insert(seqno, std::forward<Message>(message)))
+      return gaps_.CountDuplicate();
+    if (seqno < gaps_.admit_end())
+      ring_.Open(seqno, gaps_.head(), gaps_.admit_end());
+    return AddResult::kAdded;
   }
 
   // Delivers up to `run` messages that are adjacent in memory, and stops early

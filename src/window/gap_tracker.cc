@@ -25,9 +25,9 @@ GapTracker::GapTracker(SenderId sender, RetransmitCommand& command, Seqno start,
     : capacity_(options.capacity),
       sender_(sender),
       command_(&command),
-      settings_{.timing = options.timing,
-                .has_seed = options.seed.has_value(),
-                .seed = options.seed.value_or(0)} {
+      settings_{.seed = options.seed.value_or(0),
+                .has_seed = options.seed.has_value()} {
+  settings_.SetTiming(options.timing);
   if (capacity_ == 0) {
     throw std::invalid_argument("a window's capacity must be at least 1");
   }
@@ -105,7 +105,7 @@ void GapTracker::HoldBack(const SeqnoIndex& index, SeqRange range,
   if (from < end) EnsureRepair().scheduler.HoldBack(from, end, now);
 }
 
-void GapTracker::MarkGone(const SeqnoIndex& index, SeqRange range) {
+void GapTracker::MarkGone(SeqnoIndex& index, SeqRange range) {
   if (range.last < range.first) return;
   NoteSent(index, range.last);
   const Seqno end = After(range.last);
@@ -114,6 +114,7 @@ void GapTracker::MarkGone(const SeqnoIndex& index, SeqRange range) {
   if (from == end) return;
   EnsureRepair().gone.Assign(from, end);
   admit_end_ = std::min(admit_end_, from);
+  index.ClosePage();
 }
 
 std::optional<SeqRange> GapTracker::TakeLoss(const SeqnoIndex& index) {
@@ -127,9 +128,10 @@ std::optional<SeqRange> GapTracker::TakeLoss(const SeqnoIndex& index) {
   return SeqRange{gone->from, head_ - 1};
 }
 
-void GapTracker::Poll(const SeqnoIndex& index, TimePoint now) {
-  const Seqno tail = Tail(index);
-  if (!repair_ && first_gap_ == tail) return;
+void GapTracker::Poll(SeqnoIndex& index, TimePoint now) {
+  const Seqno tail = std::max(index.stored_end(), announced_end_);
+  // With no gap open, the timers that are left can wait for the next one.
+  if (head_ >= tail || FirstGap(index) >= tail) return;
   Repair& repair = EnsureRepair();
   RetransmitScheduler::Context context{
       GapsOf(index), first_gap_, {settings_, repair.random}, now};
@@ -149,9 +151,7 @@ void GapTracker::Poll(const SeqnoIndex& index, TimePoint now) {
   // The command may Poll or Reset, so the ranges leave the window meanwhile.
   std::vector<SeqRange> naks = std::exchange(repair.due.naks, {});
   ++repair.counters.naks;
-  for (const SeqRange& range : naks) {
-    repair.counters.seqnos_asked += Distance(range.first, range.last) + 1;
-  }
+  repair.counters.seqnos_asked += std::exchange(repair.due.seqnos_in_naks, 0);
   command_->Retransmit(sender_, naks);
   naks.clear();
   if (repair_) repair_->due.naks = std::move(naks);

@@ -5,6 +5,7 @@
 #define NAKWIN_WINDOW_GAPS_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "nakwin/internal/seqno_index.h"
@@ -27,16 +28,28 @@ class Gaps {
   }
 
   // One past the gap that starts at `from`, or `end` if that is lower.
-  Seqno EndOf(Seqno from, Seqno end) const;
+  Seqno EndOf(Seqno from, Seqno end) const {
+    return index_.NextHeld(from, NextGone(from, end));
+  }
 
   // The number of gaps in [from, end).
   std::size_t Count(Seqno from, Seqno end) const;
 
   // Appends those gaps to `ranges`, joining the first to a last one it touches.
-  void Append(Seqno from, Seqno end, std::vector<SeqRange>& ranges) const;
+  // Returns how many seqnos they hold.
+  std::uint64_t Append(Seqno from, Seqno end,
+                       std::vector<SeqRange>& ranges) const;
 
  private:
   Seqno SkipGone(Seqno absent, Seqno end) const;
+  Seqno NextGone(Seqno from, Seqno end) const {
+    if (gone_ == nullptr) return end;
+    const auto gone = gone_->FirstIn(from, end);
+    return gone ? gone->from : end;
+  }
+  template <typename VisitWord, typename VisitGap>
+  void Visit(Seqno from, Seqno end, VisitWord visit_word,
+             VisitGap visit_gap) const;
 
   const SeqnoIndex& index_;
   const RangeSet* gone_;

@@ -19,31 +19,22 @@ constexpr double kMostSuppressionRoundTrips = 10;
 }  // namespace
 
 Duration NakDelays::First() const {
-  return std::clamp(settings_.timing.first_delay.value_or(RoundTrip() / 4),
-                    Duration::zero(), kLongestBackoff);
+  if (!settings_.has_first_delay) return RoundTrip() / 4;
+  return std::clamp(settings_.first_delay, Duration::zero(), kLongestBackoff);
 }
 
-std::optional<Duration> NakDelays::Next(BackoffCursor& cursor) {
+Duration NakDelays::Next(BackoffCursor& cursor) {
   const auto next = [&](const BackoffPolicy& policy) {
-    std::optional<Duration> delay =
-        cursor.Next(policy, random_, settings_.round_trip);
-    if (delay) {
-      delay = std::max(*delay,
-                       std::clamp<Duration>(policy.min(), 1us, kLeastSpacing));
-    }
-    return delay;
+    const Duration least =
+        std::clamp<Duration>(policy.min(), 1us, kLeastSpacing);
+    const auto delay = cursor.Next(policy, random_, settings_.round_trip);
+    return delay ? std::max(*delay, least) : Duration::zero();
   };
-  const RetransmitTiming& timing = settings_.timing;
-  if (!timing.follow_round_trip || settings_.round_trip <= 0ns) {
-    return next(timing.backoff);
+  if (!settings_.follow_round_trip || settings_.round_trip <= 0ns) {
+    return next(settings_.backoff);
   }
   return next(
-      timing.backoff.WithMin(std::max(3 * RoundTrip(), kLeastBackoffMin)));
-}
-
-TimePoint NakDelays::Deadline(TimePoint since, Duration delay) {
-  if (settings_.group_size > 1) delay += Suppression();
-  return std::min(since, TimePoint::max() - delay) + delay;
+      settings_.backoff.WithMin(std::max(3 * RoundTrip(), kLeastBackoffMin)));
 }
 
 Duration NakDelays::RoundTrip() const {

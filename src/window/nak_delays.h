@@ -4,7 +4,7 @@
 #ifndef NAKWIN_WINDOW_NAK_DELAYS_H_
 #define NAKWIN_WINDOW_NAK_DELAYS_H_
 
-#include <optional>
+#include <algorithm>
 
 #include "nakwin/backoff.h"
 #include "nakwin/internal/gap_tracker.h"
@@ -20,12 +20,15 @@ class NakDelays {
   // The delay before a gap's first NAK.
   Duration First() const;
 
-  // Takes the delay that follows a NAK; nothing if no attempt is left.
-  std::optional<Duration> Next(BackoffCursor& cursor);
+  // Takes the delay that follows a NAK; zero only if no attempt is left.
+  Duration Next(BackoffCursor& cursor);
 
   // When a NAK that waits `delay` from `since` is due, given that it must also
   // leave the rest of the group time to ask first.
-  TimePoint Deadline(TimePoint since, Duration delay);
+  TimePoint Deadline(TimePoint since, Duration delay) {
+    if (settings_.group_size > 1) delay += Suppression();
+    return std::min(since, TimePoint::max() - delay) + delay;
+  }
 
  private:
   Duration RoundTrip() const;

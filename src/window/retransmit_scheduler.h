@@ -8,12 +8,14 @@
 #define NAKWIN_WINDOW_RETRANSMIT_SCHEDULER_H_
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "nakwin/backoff.h"
 #include "nakwin/seqno.h"
 #include "nakwin/time.h"
+#include "window/deadline_queue.h"
 #include "window/gaps.h"
 #include "window/nak_delays.h"
 #include "window/range_map.h"
@@ -32,6 +34,7 @@ class RetransmitScheduler {
 
   struct Due {
     std::vector<SeqRange> naks;  // Ascending.
+    std::uint64_t seqnos_in_naks = 0;
     std::vector<SeqRange> given_up;
   };
 
@@ -45,9 +48,9 @@ class RetransmitScheduler {
   // Appends what is due to `due`, and starts the next delay of each NAK.
   void Expire(Context& context, Due& due);
 
-  std::optional<TimePoint> NextDeadline() const {
+  std::optional<TimePoint> NextDeadline() {
     if (timers_.empty()) return std::nullopt;
-    return timers_.front().deadline;
+    return timers_.Front().deadline;
   }
 
  private:
@@ -62,12 +65,11 @@ class RetransmitScheduler {
   // Moves `from` up to the timer's first gap. False if none is left.
   static bool Narrow(const Context& context, Timer& timer);
 
-  void Push(const Timer& timer);
   void DropRepaired(const Context& context);
-  void SplitOffHeldBack(Context& context, Timer timer, Due& due);
-  void Fire(Context& context, Timer timer, Due& due);
+  bool SplitOffHeldBack(Context& context, Timer& timer, Due& due);
+  void Fire(Context& context, Timer& timer, Due& due);
 
-  std::vector<Timer> timers_;  // A heap, earliest first.
+  DeadlineQueue<Timer> timers_;
   std::vector<Timer> expired_;
   std::size_t sweep_at_ = 0;
   RangeMap<TimePoint> asked_by_others_;

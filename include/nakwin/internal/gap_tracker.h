@@ -24,14 +24,23 @@ namespace nakwin::internal {
 
 class Gaps;
 
-// What the NAKs' delays follow.
+// What the NAKs' delays follow, packed to keep a window within 256 bytes.
 struct NakSettings {
-  RetransmitTiming timing;
-  Duration round_trip{};  // Zero until it is known.
-  float group_size = 1;
-  // Not a std::optional, which would take the window past 256 bytes.
-  bool has_seed = false;
+  void SetTiming(const RetransmitTiming& timing) {
+    backoff = timing.backoff;
+    first_delay = timing.first_delay.value_or(Duration());
+    has_first_delay = timing.first_delay.has_value();
+    follow_round_trip = timing.follow_round_trip;
+  }
+
+  BackoffPolicy backoff = {};
+  Duration first_delay = {};
+  Duration round_trip = {};  // Zero until it is known.
   std::uint64_t seed = 0;
+  float group_size = 1;
+  bool has_first_delay = false;
+  bool follow_round_trip = false;
+  bool has_seed = false;
 };
 
 class GapTracker {
@@ -45,6 +54,8 @@ class GapTracker {
   Seqno start() const { return start_; }
   Seqno head() const { return head_; }
   void set_head(Seqno head) { head_ = head; }
+
+  Seqno admit_end() const { return admit_end_; }
 
   // kAdded if the ring may store `seqno`.
   AddResult Admit(const SeqnoIndex& index, Seqno seqno) {
@@ -66,10 +77,10 @@ class GapTracker {
 
   void NoteSent(const SeqnoIndex& index, Seqno highest);
   void HoldBack(const SeqnoIndex& index, SeqRange range, TimePoint now);
-  void MarkGone(const SeqnoIndex& index, SeqRange range);
+  void MarkGone(SeqnoIndex& index, SeqRange range);
   std::optional<SeqRange> TakeLoss(const SeqnoIndex& index);
 
-  void Poll(const SeqnoIndex& index, TimePoint now);
+  void Poll(SeqnoIndex& index, TimePoint now);
   std::optional<TimePoint> NextDeadline(const SeqnoIndex& index) const;
 
   void Reset(Seqno start);

@@ -17,6 +17,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <type_traits>
 #include <utility>
 
@@ -74,15 +75,37 @@ class SeqnoRing : public SeqnoIndex {
     return true;
   }
 
+  // Unless a later page is open, opens that of `seqno`, which is held, and
+  // makes its empty slots in [from, end) vacant. Only TryFill may fill those.
+  void Open(Seqno seqno, Seqno from, Seqno end) {
+    if (seqno < open_) return;
+    OpenPage(seqno, from, end);
+    open_slots_ = SlotsOf(EntryOf(seqno));
+  }
+
+  // The fast path: constructs a message if `seqno` is vacant, and says which.
+  template <typename Message>
+  bool TryFill(Seqno seqno, Message&& message) {
+    const std::uint64_t slot = Distance(open_, seqno);
+    if (slot >= kPageSlots) [[unlikely]]
+      return false;
+    const std::uint64_t vacant = vacant_;
+    if (((vacant >> slot) & 1) == 0) [[unlikely]]
+      return false;
+    std::construct_at(open_slots_ + slot, std::forward<Message>(message));
+    vacant_ = vacant & ~(std::uint64_t{1} << slot);
+    return true;
+  }
+
   // Destroys one message. Requires Holds(seqno).
-  void Erase(Seqno seqno) { Destroy(EntryOf(seqno), BitOf(seqno)); }
+  void Erase(Seqno seqno) { DestroyIn(seqno, BitOf(seqno)); }
 
   // Destroys all below `seqno` and raises low() to it, even past tail().
   void DropBelow(Seqno seqno) {
     if (seqno <= low_) return;
     DetachPages(std::min<std::uint64_t>(PagesBefore(seqno), entry_count_));
     low_ = seqno;
-    if (Covers(seqno)) Destroy(EntryOf(seqno), BitOf(seqno) - 1);
+    DestroyIn(seqno, BitOf(seqno) - 1);
   }
 
   // Destroys every message and frees all memory.
@@ -103,7 +126,7 @@ class SeqnoRing : public SeqnoIndex {
  private:
   // A burst is long past after this many pages of light traffic, or after half
   // the burst's own length if that is more.
-  static constexpr std::size_t kQuietPages = 512;
+  static constexpr std::uint32_t kQuietPages = 512;
 
   union Page {
     Page() {}
@@ -121,7 +144,8 @@ class SeqnoRing : public SeqnoIndex {
   }
 
   [[gnu::noinline]] void AttachPage(Seqno seqno) {
-    const std::size_t needed = PagesBefore(std::max(seqno, tail() - 1)) + 1;
+    const std::size_t needed =
+        PagesBefore(std::max({seqno, open_, stored_end_ - 1})) + 1;
     if (needed > entry_count_) Reindex(needed);
     quiet_pages_ = needed * 4 < entry_count_ ? quiet_pages_ + 1 : 0;
     if (quiet_pages_ > std::max(kQuietPages, entry_count_ / 2)) {
@@ -138,6 +162,7 @@ class SeqnoRing : public SeqnoIndex {
     for (Seqno page = PageOf(low_); count > 0; --count, ++page) {
       Entry& entry = EntryOfPage(page);
       if (entry.page == nullptr) continue;
+      if (page == PageOf(open_)) ClosePage();
       Destroy(entry, entry.held);
       if (Pin* pin = DisturbPins(entry)) {
         pin->detached_ = true;
@@ -148,25 +173,22 @@ class SeqnoRing : public SeqnoIndex {
     }
   }
 
-  void Destroy(Entry& entry, std::uint64_t slots) {
-    slots &= entry.held;
+  // Destroys those of `slots` that are held in seqno's page.
+  void DestroyIn(Seqno seqno, std::uint64_t slots) {
+    slots &= HeldInPage(seqno);
     if (slots == 0) return;
+    if (IsOpen(seqno)) stored_end_ = stored_end();
+    Destroy(EntryOf(seqno), slots);
+  }
+
+  void Destroy(Entry& entry, std::uint64_t slots) {
     entry.held ^= slots;
-    size_ -= CountSlots(slots);
+    size_ -= CountBits(slots);
     if (Pin* pin = DisturbPins(entry)) {
       pin->dropped_ |= slots;
     } else {
       DestroySlots(PageIn(entry), slots);
     }
-  }
-
-  // Nearly always one run, which needs no popcount: on baseline x86-64 that is
-  // a library call.
-  static std::size_t CountSlots(std::uint64_t slots) {
-    slots >>= std::countr_zero(slots);
-    const bool one_run = (slots & (slots + 1)) == 0;
-    return static_cast<std::size_t>(
-        one_run ? kPageSlots - std::countl_zero(slots) : std::popcount(slots));
   }
 
   static void DestroySlots(Page* page, std::uint64_t slots) {
@@ -192,6 +214,7 @@ class SeqnoRing : public SeqnoIndex {
   // Resizes the index to cover `pages`. Any page beyond those is empty.
   void Reindex(std::size_t pages) {
     const std::size_t count = std::bit_ceil(pages);
+    if (!std::in_range<std::uint32_t>(count)) throw std::bad_alloc();
     auto* const entries = new Entry[count];
     Seqno page = PageOf(low_);
     for (std::size_t i = 0; i < entry_count_; ++i, ++page) {
@@ -203,7 +226,7 @@ class SeqnoRing : public SeqnoIndex {
       }
     }
     delete[] std::exchange(entries_, entries);
-    entry_count_ = count;
+    entry_count_ = static_cast<std::uint32_t>(count);
   }
 
   void KeepSpare(Page* page) {
@@ -219,13 +242,15 @@ class SeqnoRing : public SeqnoIndex {
 
   void Swap(SeqnoRing& other) {
     std::swap<SeqnoIndex>(*this, other);
-    std::swap(spares_, other.spares_);
     std::swap(quiet_pages_, other.quiet_pages_);
+    std::swap(spares_, other.spares_);
+    std::swap(open_slots_, other.open_slots_);
   }
 
+  std::uint32_t quiet_pages_ = 0;
   Page* spares_ = nullptr;
   Pin* pins_ = nullptr;  // The innermost.
-  std::size_t quiet_pages_ = 0;
+  T* open_slots_ = nullptr;
 };
 
 // Keeps the messages of one page alive while a callback looks at them. They can
