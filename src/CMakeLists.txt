@@ -18,10 +18,12 @@ if(NAKWIN_WINDOW_ONLY)
 endif()
 
 nakwin_add_library(asio
+  asio/asio_window_core.cc
   asio/async_pause.cc
 )
 target_link_libraries(nakwin_asio
-  PUBLIC nakwin::window Boost::headers Threads::Threads)
+  PUBLIC nakwin::window Boost::headers Threads::Threads
+  PRIVATE absl::cleanup)
 
 nakwin_add_library(pgm
   pgm/context.cc

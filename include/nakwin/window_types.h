@@ -7,8 +7,10 @@
 #include <cstdint>
 #include <iosfwd>
 #include <optional>
+#include <vector>
 
 #include "nakwin/backoff.h"
+#include "nakwin/seqno.h"
 #include "nakwin/time.h"
 
 namespace nakwin {
@@ -54,6 +56,14 @@ enum class AddResult {
 };
 
 std::ostream& operator<<(std::ostream& out, AddResult result);
+
+// What an AsioReceiverWindow's receive delivers: messages, a loss, or both.
+template <typename T>
+struct MessageBatch {
+  Seqno first = 0;  // messages[i] has the seqno first + i.
+  std::vector<T> messages = {};
+  std::optional<SeqRange> loss = std::nullopt;  // It follows the messages.
+};
 
 // Totals since the window was made or last Reset.
 struct WindowCounters {
