@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,12 @@ bool CanRedraw(const File& file) {
          std::string_view(term) != "dumb";
 }
 
+winsize SizeOf(const File& terminal) {
+  winsize size{};
+  ioctl(terminal.descriptor(), TIOCGWINSZ, &size);
+  return size.ws_row > 0 && size.ws_col > 0 ? size : winsize{24, 80, 0, 0};
+}
+
 }  // namespace
 
 Console::Console(int descriptor)
@@ -43,6 +50,8 @@ void Console::Print(const std::string& line) {
 }
 
 void Console::Show(std::vector<std::string> rows) {
+  // What scrolls off the top cannot be erased.
+  rows.resize(std::min<std::size_t>(rows.size(), SizeOf(file_).ws_row));
   const std::lock_guard lock(mutex_);
   if (rows == rows_) return;
   rows_ = std::move(rows);
@@ -53,11 +62,7 @@ bool Console::live() const {
   return redraws_ && tcgetpgrp(file_.descriptor()) == getpgrp();
 }
 
-std::size_t Console::columns() const {
-  winsize size{};
-  ioctl(file_.descriptor(), TIOCGWINSZ, &size);
-  return size.ws_col > 0 ? size.ws_col : 80;
-}
+std::size_t Console::columns() const { return SizeOf(file_).ws_col; }
 
 void Console::ScheduleLocked() {
   if (!std::exchange(scheduled_, true)) worker_.Run([this] { Write(); });

@@ -5,10 +5,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/asio/post.hpp>
 #include <chrono>
 #include <cstdlib>
 #include <memory>
-#include <ranges>
+#include <optional>
+#include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -27,29 +31,32 @@ using std::chrono_literals::operator""ms;
 
 constexpr std::size_t kReceivers = 3;
 constexpr double kLoss = 0.05;
-constexpr std::size_t kFullSpeedBytes = 100'000'000;
-constexpr std::size_t kSlowMotionBytes = 160'000;
+constexpr int kFullSpeedMegabytes = 100;
+// In slow motion the loop takes a step this often, and sends a few packets.
+constexpr Duration kStepTime = 25ms;
+constexpr int kSteps = 120;
+constexpr std::size_t kStepBytes = 2500;
 
-absl::StatusOr<File> RandomData(std::size_t size) {
+absl::Status WriteRandomData(File& file, std::size_t size) {
+  std::vector<std::uint64_t> words(size / sizeof(std::uint64_t));
+  std::ranges::generate(words, BackoffRandom());
+  return file.Write({{std::as_bytes(std::span(words))}});
+}
+
+absl::StatusOr<File> RandomFile() {
+  constexpr std::size_t kMegabyte = 1'000'000;
   absl::StatusOr<File> file =
       File::Adopt(memfd_create("demo", 0), "random data");
   if (!file.ok()) return file;
-  std::vector<std::uint64_t> words(8192);
-  BackoffRandom random;
-  while (size > 0) {
-    std::ranges::generate(words, std::ref(random));
-    Bytes bytes = std::as_bytes(std::span(words));
-    bytes = bytes.first(std::min(size, bytes.size()));
-    if (absl::Status status = file->Write({{bytes}}); !status.ok()) {
-      return status;
-    }
-    size -= bytes.size();
+  for (int i = 0; i < kFullSpeedMegabytes; ++i) {
+    absl::Status written = WriteRandomData(*file, kMegabyte);
+    if (!written.ok()) return written;
   }
   lseek(file->descriptor(), 0, SEEK_SET);
   return file;
 }
 
-Settings FullSpeed() {
+Settings DemoSettings() {
   Settings settings{.peers = kReceivers, .max_wait = std::chrono::seconds(10)};
   // A group of its own, so that it meets neither a transfer nor another demo.
   BackoffRandom random;
@@ -59,23 +66,24 @@ Settings FullSpeed() {
   return settings;
 }
 
-// At full speed a gap lasts for less than a frame.
-Settings SlowMotion() {
-  Settings settings = FullSpeed();
-  settings.group.max_rate = 48'000;
-  settings.group.policy.retransmission.interval = 500ms;
-  settings.group.policy.acknowledgement_interval = 500ms;
-  return settings;
-}
-
 // One transfer, drawn while it runs and summed up after.
 class Act final : private Reporter {
  public:
-  Act(const Settings& settings, Console& console)
-      : sending_(settings), receiving_(settings), console_(console) {
+  explicit Act(Console& console) : console_(console) {
     receiving_.command = Command::kReceive;
     receiving_.peers = 1;
     receiving_.group.simulated_loss = kLoss;
+  }
+
+  MaybeFailure PlayInSlowMotion() {
+    std::array<int, 2> ends = {-1, -1};
+    std::ignore = pipe(ends.data());  // Adopt tells of a failure.
+    if (auto feed = File::Adopt(ends[1], "a pipe"); feed.ok()) {
+      feed_.emplace(*std::move(feed));
+      Step(kSteps);
+    }
+    receiving_.group.policy.acknowledgement_interval = 16 * kStepTime;
+    return Play(File::Adopt(ends[0], "a pipe"));
   }
 
   MaybeFailure Play(absl::StatusOr<File> input) {
@@ -92,6 +100,7 @@ class Act final : private Reporter {
     }
     std::vector<Transfer*> transfers;
     for (const auto& end : ends_) transfers.push_back(end.get());
+
     RunTransfers(context_, transfers);
     console_.Show({});
     for (const auto& end : ends_) {
@@ -112,6 +121,21 @@ class Act final : private Reporter {
                                           *std::move(group), std::move(stream),
                                           settings, reporter));
     return std::nullopt;
+  }
+
+  // On loopback a gap lasts for less than a frame. A loop that is slow to turn
+  // is a long path to the members, and their timers follow the round trip.
+  void Step(int left) {
+    boost::asio::post(context_, [this, left] {
+      const Transfer& sender = *ends_.front();
+      if (sender.leaving()) return;
+      std::this_thread::sleep_for(kStepTime);
+      if (sender.waiting()) return Step(left);
+      if (left > 0 && WriteRandomData(*feed_, kStepBytes).ok()) {
+        return Step(left - 1);
+      }
+      feed_.reset();
+    });
   }
 
   void OnProgress(const Progress& progress) override {
@@ -165,18 +189,19 @@ class Act final : private Reporter {
                         : absl::StrFormat("%s\n  %s", figures, hash));
   }
 
-  Settings sending_;
-  Settings receiving_;
+  Settings sending_ = DemoSettings();
+  Settings receiving_ = sending_;
   Console& console_;
   Reporter mute_;
+  std::optional<File> feed_;
   boost::asio::io_context context_{1};
   // The sender, and then the receivers.
   std::vector<std::unique_ptr<Transfer>> ends_;
 };
 
 MaybeFailure PlayActs(const Settings& settings, Console& console) {
-  absl::StatusOr<File> input = settings.path ? File::OpenInput(*settings.path)
-                                             : RandomData(kFullSpeedBytes);
+  absl::StatusOr<File> input =
+      settings.path ? File::OpenInput(*settings.path) : RandomFile();
   if (!input.ok()) return AsFailure(ExitCode::kFile, input.status());
   console.Print(
       absl::StrFormat("Multicast on loopback to %d receivers.\nEach drops "
@@ -184,13 +209,10 @@ MaybeFailure PlayActs(const Settings& settings, Console& console) {
                       kReceivers, 100 * kLoss));
   if (console.live()) {
     console.Print("\nIn slow motion, a packet to a cell:");
-    if (auto failure =
-            Act(SlowMotion(), console).Play(RandomData(kSlowMotionBytes))) {
-      return failure;
-    }
+    if (auto failure = Act(console).PlayInSlowMotion()) return failure;
   }
   console.Print("\nAt full speed, " + Printable(input->name()) + ":");
-  return Act(FullSpeed(), console).Play(std::move(input));
+  return Act(console).Play(std::move(input));
 }
 
 }  // namespace

@@ -38,6 +38,8 @@ class Transfer {
   // Complete once the executor has run out of work.
   Summary summary() const;
   const Group& group() const { return group_; }
+  bool waiting() const { return stage_ == Stage::kWaiting; }
+  bool leaving() const { return stage_ >= Stage::kLeaving; }
 
  protected:
   using ErrorCode = boost::system::error_code;
@@ -67,8 +69,6 @@ class Transfer {
   // then.
   void Resume(std::function<void()> step);
 
-  bool waiting() const { return stage_ == Stage::kWaiting; }
-  bool leaving() const { return stage_ >= Stage::kLeaving; }
   Group& mutable_group() { return group_; }
   const Settings& settings() const { return settings_; }
   Reporter& reporter() const { return reporter_; }
