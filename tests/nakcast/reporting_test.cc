@@ -3,6 +3,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdlib>
 #include <functional>
 #include <string>
 
@@ -51,8 +52,8 @@ TEST(ShortForms, HaveThreeFigures) {
   EXPECT_EQ(ShortSize(99'960), "100 kB");
   EXPECT_EQ(ShortSize(999'999), "1.00 MB");
   EXPECT_EQ(ShortTime(12'500us), "12.5 ms");
-  EXPECT_EQ(ShortTime(200s), "3 min 20 s");
-  EXPECT_EQ(ShortTime(7260s), "2 h 1 min");
+  EXPECT_EQ(ShortTime(200s), "3m20s");
+  EXPECT_EQ(ShortTime(7260s), "2h01m");
 }
 
 TEST(RateMeter, ForgetsWhatIsLongPast) {
@@ -71,7 +72,7 @@ constexpr Progress kHalfWay = {.bytes = 500'000'000,
 
 TEST(ProgressBar, ShowsEverythingOnAnOrdinaryTerminal) {
   EXPECT_EQ(ProgressBar(kHalfWay, 80),
-            "[###---] 50%  500 MB of 1.00 GB  100 MB/s  5 s left  "
+            "[##---] 50%  500 MB of 1.00 GB  100 MB/s  5s left  "
             "1.0% repaired  3 receivers");
 }
 
@@ -129,6 +130,18 @@ TEST(Console, NeitherBlocksNorGrowsWhileNobodyReads) {
   EXPECT_LT(printed.size(), 4 * Console::kMostBacklogBytes);
 }
 
+TEST(Console, BreaksLinesBetweenWordsOnANarrowTerminal) {
+  setenv("TERM", "xterm", 1);
+  Terminal terminal(12);
+  const File file =
+      File::Adopt(open(terminal.path().c_str(), O_WRONLY | O_NOCTTY), "tty")
+          .value();
+  Console(file.descriptor())
+      .PrintWrapped("one two four five a-very-long-word end");
+  EXPECT_EQ(terminal.ReadUntil("end\r\n"),
+            "one two four\r\n  five\r\n  a-very-long-word\r\n  end\r\n");
+}
+
 std::string Reported(const Settings& settings,
                      const std::function<void(Reporter&)>& tell) {
   const ScratchDirectory directory;
@@ -152,10 +165,10 @@ void TellOfFailure(Reporter& reporter) {
 }
 
 TEST(TextReporter, EndsWithALinePerReceiverAndTheEscapedCause) {
-  EXPECT_THAT(Reported({}, TellOfFailure),
-              testing::EndsWith("(00000000000000ab) left; 25.0% loss, round "
-                                "trip 500 us\n"
-                                "nakcast: error: \\x1b[2J\"oops\"\n"));
+  EXPECT_THAT(
+      Reported({}, TellOfFailure),
+      testing::EndsWith("(00000000000000ab) left; 25.0% loss, RTT 500 us\n"
+                        "nakcast: error: \\x1b[2J\"oops\"\n"));
 }
 
 TEST(TextReporter, SaysOnlyTheErrorWhenQuiet) {

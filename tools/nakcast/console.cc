@@ -49,6 +49,20 @@ void Console::Print(const std::string& line) {
   ScheduleLocked();
 }
 
+void Console::PrintWrapped(std::string line) {
+  const std::size_t width = columns();
+  for (std::size_t row = 0; redraws_ && line.size() - row > width;) {
+    std::size_t blank = line.rfind(' ', row + width);
+    if (blank == std::string::npos || blank <= row + 1) {
+      blank = line.find(' ', row + width);  // The word is wider than a row.
+      if (blank == std::string::npos) break;
+    }
+    line.replace(blank, 1, "\n  ");
+    row = blank + 1;
+  }
+  Print(line);
+}
+
 void Console::Show(std::vector<std::string> rows) {
   // What scrolls off the top cannot be erased.
   rows.resize(std::min<std::size_t>(rows.size(), SizeOf(file_).ws_row));

@@ -25,6 +25,8 @@ class Console {
   ~Console();
 
   void Print(const std::string& line);
+  // The same, but a terminal gets it broken between words.
+  void PrintWrapped(std::string line);
   // Replaces the live area. Call it only while live(), or with no rows.
   void Show(std::vector<std::string> rows);
 

@@ -184,9 +184,8 @@ class Act final : private Reporter {
   }
 
   void PrintResult(const std::string& figures, const std::string& hash) {
-    const bool fits = console_.columns() >= 80;
-    console_.Print(fits ? absl::StrFormat("%-48s  %s", figures, hash)
-                        : absl::StrFormat("%s\n  %s", figures, hash));
+    const int padded_to = console_.columns() >= 80 ? 49 : 0;
+    console_.PrintWrapped(absl::StrFormat("%-*s %s", padded_to, figures, hash));
   }
 
   Settings sending_ = DemoSettings();
@@ -219,7 +218,8 @@ MaybeFailure PlayActs(const Settings& settings, Console& console) {
 
 MaybeFailure RunDemo(const Settings& settings, Console& console) {
   MaybeFailure failure = PlayActs(settings, console);
-  if (failure) console.Print("nakcast: error: " + Printable(failure->cause));
+  if (failure)
+    console.PrintWrapped("nakcast: error: " + Printable(failure->cause));
   return failure;
 }
 

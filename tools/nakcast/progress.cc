@@ -28,10 +28,9 @@ std::string ThreeFigures(double value,
 
 std::string WholeSeconds(double seconds) {
   const auto whole = static_cast<std::int64_t>(std::ceil(seconds));
-  if (whole < 60) return absl::StrFormat("%d s", whole);
-  if (whole < 3600)
-    return absl::StrFormat("%d min %d s", whole / 60, whole % 60);
-  return absl::StrFormat("%d h %d min", whole / 3600, whole % 3600 / 60);
+  if (whole < 60) return absl::StrFormat("%ds", whole);
+  if (whole < 3600) return absl::StrFormat("%dm%02ds", whole / 60, whole % 60);
+  return absl::StrFormat("%dh%02dm", whole / 3600, whole % 3600 / 60);
 }
 
 // A file may grow while it is sent, and then its size says nothing.
@@ -64,10 +63,10 @@ std::vector<std::string> Fields(const Progress& progress) {
 
 // Depends on the terminal alone, so that the bar keeps still as figures change.
 std::size_t BarWidth(std::size_t columns) {
-  constexpr std::size_t kUsualFields = 72;
+  constexpr std::size_t kBesideTheBar = 75;
   if (columns < 50) return 0;
-  return std::clamp<std::size_t>(columns - std::min(columns, kUsualFields + 4),
-                                 6, 50);
+  return std::clamp(columns, kBesideTheBar + 5, kBesideTheBar + 50) -
+         kBesideTheBar;
 }
 
 }  // namespace

@@ -45,13 +45,13 @@ double Share(std::uint64_t part, std::uint64_t whole);
 double Seconds(Duration duration);
 double PerSecond(std::uint64_t bytes, Duration elapsed);
 
-// To three figures: "1.46 MB", "12.5 ms", "3 min 20 s".
+// To three figures: "1.46 MB", "12.5 ms", "3m20s".
 std::string ShortSize(double bytes);
 std::string ShortTime(Duration duration);
 // "1 receiver", "3 receivers".
 std::string Count(std::size_t count, const char* noun);
 
-// "46%  460 MB of 1.00 GB  212 MB/s  3 s left  1.0% repaired  3 receivers"
+// "46%  460 MB of 1.00 GB  212 MB/s  3s left  1.0% repaired  3 receivers"
 std::string ProgressLine(const Progress& progress);
 // The same after a bar, in at most `columns`: the last fields give way first.
 std::string ProgressBar(const Progress& progress, std::size_t columns);

@@ -103,7 +103,7 @@ class TextReporter final : public Reporter {
     console_.Show({});
     if (!summary.failure) Inform(Totals(summary));
     for (const auto& [event, status] : summary.receivers) {
-      Inform(absl::StrFormat("%s; %.1f%% loss, round trip %s", Outcome(event),
+      Inform(absl::StrFormat("%s; %.1f%% loss, RTT %s", Outcome(event),
                              100 * status.loss, ShortTime(status.round_trip)));
     }
     if (summary.failure) Print("error: " + summary.failure->cause);
@@ -126,7 +126,7 @@ class TextReporter final : public Reporter {
   }
 
   void Print(const std::string& text) {
-    console_.Print("nakcast: " + Printable(text));
+    console_.PrintWrapped("nakcast: " + Printable(text));
   }
 
   void Inform(const std::string& text) {
