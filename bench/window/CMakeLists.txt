@@ -16,3 +16,23 @@ if(OPENPGM_INCLUDE_DIR AND OPENPGM_STATIC_LIBRARY)
 else()
   message(STATUS "window_bench leaves out OpenPGM: libpgm-dev is not installed")
 endif()
+
+nakwin_add_program(window_scale_bench SOURCES window_scale_bench.cc
+  LIBRARIES window_comparison)
+
+nakwin_add_program(window_memory_bench
+  SOURCES window_memory_bench.cc ${PROJECT_SOURCE_DIR}/tests/window/heap_meter.cc
+  LIBRARIES nakwin::window benchmark::benchmark_main)
+target_include_directories(window_memory_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+
+nakwin_add_program(window_threads_bench SOURCES window_threads_bench.cc
+  LIBRARIES window_comparison nakwin::asio)
+
+find_program(JAVA_PROGRAM java)
+find_file(JGROUPS_JAR jgroups.jar PATHS /usr/share/java)
+if(JAVA_PROGRAM AND JGROUPS_JAR)
+  target_compile_definitions(window_threads_bench PRIVATE
+    "NAKWIN_JGROUPS_COMMAND=\"'${JAVA_PROGRAM}' -cp '${JGROUPS_JAR}' '${CMAKE_CURRENT_SOURCE_DIR}/JGroupsThreads.java'\"")
+else()
+  message(STATUS "window_threads_bench leaves out JGroups: libjgroups-java is not installed")
+endif()
