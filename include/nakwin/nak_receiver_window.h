@@ -85,11 +85,8 @@ class NakReceiverWindow {
   // how many. Head advances before each call, so a throw repeats nothing.
   template <std::invocable<Seqno, T&> Deliver>
   std::size_t Drain(Deliver&& deliver) {
-    std::size_t count = 0;
-    while (const int run = ring_.RunAt(gaps_.head())) {
-      count += DeliverRun(run, deliver);
-    }
-    return count;
+    return DeliverAll(
+        [&](Pin&, Seqno seqno, T& message) { deliver(seqno, message); });
   }
 
   // Also calls `on_loss(SeqRange)` for each loss, in its place in the order.
@@ -100,21 +97,15 @@ class NakReceiverWindow {
 
   // Like Remove, but moves the message out, so that it needs no Stable.
   std::optional<T> Take() {
-    const Seqno seqno = gaps_.head();
-    std::optional<T> message;
-    if (ring_.Holds(seqno)) {
-      message.emplace(std::move(ring_[seqno]));
-      gaps_.set_head(seqno + 1);
-      Forget(seqno);
-    }
-    return message;
+    if (!ring_.Holds(gaps_.head())) return std::nullopt;
+    return TakeHead();
   }
 
   // Like Drain, but calls `deliver(seqno, T&&)` and keeps nothing.
   template <std::invocable<Seqno, T&&> Deliver>
   std::size_t TakeAll(Deliver&& deliver) {
-    return Drain([&](Seqno seqno, T& message) {
-      Forget(seqno);  // Drain keeps it alive until this returns.
+    return DeliverAll([&](Pin& pin, Seqno seqno, T& message) {
+      pin.Erase(seqno);
       deliver(seqno, std::move(message));
     });
   }
@@ -227,6 +218,8 @@ class NakReceiverWindow {
   }
 
  private:
+  using Pin = typename internal::SeqnoRing<T>::Pin;
+
   template <typename Message>
   AddResult Store(Seqno seqno, Message&& message) {
     if (ring_.TryFill(seqno, std::forward<Message>(message))) [[likely]] {
@@ -241,36 +234,43 @@ class NakReceiverWindow {
     return AddResult::kAdded;
   }
 
-  // Delivers up to `run` messages that are adjacent in memory, and stops early
-  // if a callback delivers or drops any.
-  template <typename Deliver>
-  std::size_t DeliverRun(int run, Deliver& deliver) {
-    const Seqno first = gaps_.head();
-    const typename internal::SeqnoRing<T>::Pin pin(ring_, first);
-    T* message = &ring_[first];
-    Seqno next = first;
-    do {
-      const Seqno seqno = next++;
-      gaps_.set_head(next);
-      deliver(seqno, *message++);
-    } while (next < first + run && gaps_.head() == next && !pin.disturbed());
-    return static_cast<std::size_t>(next - first);
+  // With its one return, this moves the message once, before anything changes.
+  std::optional<T> TakeHead() {
+    const Seqno seqno = gaps_.head();
+    std::optional<T> message(std::in_place, std::move(ring_[seqno]));
+    gaps_.set_head(seqno + 1);
+    ring_.Erase(seqno);
+    return message;
   }
 
-  template <typename DeliverAll, typename OnLoss>
-  std::size_t AcrossLosses(DeliverAll deliver_all, OnLoss& on_loss) {
-    std::size_t count = deliver_all();
-    while (const std::optional<SeqRange> loss = TakeLoss()) {
-      on_loss(*loss);
-      count += deliver_all();
+  // Goes a run of adjacent messages at a time, and looks at the ring afresh if
+  // a callback has delivered or dropped any.
+  template <typename Deliver>
+  std::size_t DeliverAll(Deliver deliver) {
+    std::size_t count = 0;
+    while (const int run = ring_.RunAt(gaps_.head())) {
+      const Seqno first = gaps_.head();
+      Pin pin(ring_, first);
+      T* message = &ring_[first];
+      Seqno next = first;
+      do {
+        const Seqno seqno = next++;
+        gaps_.set_head(next);
+        deliver(pin, seqno, *message++);
+      } while (next < first + run && gaps_.head() == next && !pin.disturbed());
+      count += static_cast<std::size_t>(next - first);
     }
     return count;
   }
 
-  // Drops one delivered message.
-  void Forget(Seqno seqno) {
-    ring_.Erase(seqno);
-    if (ring_.low() == seqno) ring_.DropBelow(seqno + 1);
+  template <typename DeliverHeld, typename OnLoss>
+  std::size_t AcrossLosses(DeliverHeld deliver_held, OnLoss& on_loss) {
+    std::size_t count = deliver_held();
+    while (const std::optional<SeqRange> loss = TakeLoss()) {
+      on_loss(*loss);
+      count += deliver_held();
+    }
+    return count;
   }
 
   // Low goes on to the next message, so that a loss takes up no capacity.

@@ -1,21 +1,24 @@
 #include "nakwin/internal/asio_window_core.h"
 
 #include <chrono>
+#include <mutex>
 
 #include "absl/cleanup/cleanup.h"
 
 namespace nakwin::internal {
 
 void PatientMutex::LockSlowly() {
-  constexpr int kTries = 8;
   constexpr std::chrono::microseconds kPause(2);
-  for (int i = 0; i < kTries; ++i) {
+  constexpr std::chrono::microseconds kSleep(50);
+  // By then the holder is in a long call, or needs this core.
+  const TimePoint sleep_from = Clock::now() + kSleep;
+  do {
     const TimePoint until = Clock::now() + kPause;
+    if (until > sleep_from) std::this_thread::sleep_for(kSleep);
     while (Clock::now() < until) {
     }
-    if (mutex_.try_lock()) return;
-  }
-  mutex_.lock();
+  } while (locked_.load(std::memory_order_relaxed) ||
+           locked_.exchange(true, std::memory_order_acquire));
 }
 
 AsioWindowCore::AsioWindowCore(const boost::asio::any_io_executor& executor,

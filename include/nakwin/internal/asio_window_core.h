@@ -4,13 +4,13 @@
 #ifndef NAKWIN_INTERNAL_ASIO_WINDOW_CORE_H_
 #define NAKWIN_INTERNAL_ASIO_WINDOW_CORE_H_
 
+#include <atomic>
 #include <boost/asio/any_io_executor.hpp>
 #include <boost/asio/experimental/concurrent_channel.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/system/error_code.hpp>
 #include <condition_variable>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <thread>
@@ -22,20 +22,21 @@
 
 namespace nakwin::internal {
 
-// A mutex whose waiters first stand back for a few microseconds. The holder
-// then gets through many short calls in a row, with the data in its own cache
-// and nobody to wake.
+// A mutex for very short calls. A waiter stands back for microseconds at a
+// time, and later sleeps, but is never woken. So the holder gets through many
+// calls in a row with the data in its own cache, and unlocks with a plain
+// store.
 class PatientMutex {
  public:
   void lock() {
-    if (!mutex_.try_lock()) LockSlowly();
+    if (locked_.exchange(true, std::memory_order_acquire)) LockSlowly();
   }
-  void unlock() { mutex_.unlock(); }
+  void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:
   void LockSlowly();
 
-  std::mutex mutex_;
+  std::atomic<bool> locked_ = false;
 };
 
 // It is the passive window's command, and passes NAKs on once it has unlocked.

@@ -45,6 +45,11 @@ constexpr std::uint64_t BitOf(Seqno seqno) {
   return std::uint64_t{1} << SlotOf(seqno);
 }
 
+// One past the highest of `slots`, in the page that starts at `start`.
+constexpr Seqno EndOfSlots(Seqno start, std::uint64_t slots) {
+  return start + (kPageSlots - std::countl_zero(slots));
+}
+
 // On baseline x86-64, std::popcount is a library call.
 constexpr std::size_t CountBits(std::uint64_t bits) {
   bits -= (bits >> 1) & 0x5555555555555555;
@@ -60,8 +65,8 @@ class SeqnoIndex {
   // One past the highest seqno ever stored; at first, the start.
   Seqno stored_end() const {
     const std::uint64_t held = is_open() ? EntryOf(open_).held ^ vacant_ : 0;
-    if (held == 0) return stored_end_;
-    return std::max(stored_end_, open_ + (kPageSlots - std::countl_zero(held)));
+    return held == 0 ? stored_end_
+                     : std::max(stored_end_, EndOfSlots(open_, held));
   }
   Seqno tail() const { return std::max(low_, stored_end()); }
   // The number of messages held.

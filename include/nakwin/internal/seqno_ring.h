@@ -97,15 +97,22 @@ class SeqnoRing : public SeqnoIndex {
     return true;
   }
 
-  // Destroys one message. Requires Holds(seqno).
-  void Erase(Seqno seqno) { DestroyIn(seqno, BitOf(seqno)); }
+  // Destroys one message, which no callback is looking at, and raises low()
+  // past it if it is there. Requires Holds(seqno).
+  void Erase(Seqno seqno) {
+    std::destroy_at(SlotFor(seqno));
+    Unlink(seqno);
+  }
 
   // Destroys all below `seqno` and raises low() to it, even past tail().
   void DropBelow(Seqno seqno) {
     if (seqno <= low_) return;
     DetachPages(std::min<std::uint64_t>(PagesBefore(seqno), entry_count_));
     low_ = seqno;
-    DestroyIn(seqno, BitOf(seqno) - 1);
+    if (const std::uint64_t slots = HeldInPage(seqno) & (BitOf(seqno) - 1)) {
+      stored_end_ = std::max(stored_end_, EndOfSlots(PageStart(seqno), slots));
+      Destroy(EntryOf(seqno), slots);
+    }
   }
 
   // Destroys every message and frees all memory.
@@ -158,7 +165,7 @@ class SeqnoRing : public SeqnoIndex {
   }
 
   // Detaches the lowest `count` pages, and destroys their messages.
-  void DetachPages(std::size_t count) {
+  [[gnu::noinline]] void DetachPages(std::size_t count) {
     for (Seqno page = PageOf(low_); count > 0; --count, ++page) {
       Entry& entry = EntryOfPage(page);
       if (entry.page == nullptr) continue;
@@ -173,12 +180,14 @@ class SeqnoRing : public SeqnoIndex {
     }
   }
 
-  // Destroys those of `slots` that are held in seqno's page.
-  void DestroyIn(Seqno seqno, std::uint64_t slots) {
-    slots &= HeldInPage(seqno);
-    if (slots == 0) return;
-    if (IsOpen(seqno)) stored_end_ = stored_end();
-    Destroy(EntryOf(seqno), slots);
+  // Stops holding a message that someone else destroys.
+  void Unlink(Seqno seqno) {
+    EntryOf(seqno).held ^= BitOf(seqno);
+    --size_;
+    stored_end_ = std::max(stored_end_, seqno + 1);
+    if (seqno != low_) return;
+    if (SlotOf(seqno) == kPageSlots - 1) DetachPages(1);
+    low_ = seqno + 1;
   }
 
   void Destroy(Entry& entry, std::uint64_t slots) {
@@ -272,7 +281,13 @@ class SeqnoRing<T>::Pin {
     if (detached_) ring_.KeepSpare(page_);
   }
 
-  // Whether anything in the page has been dropped.
+  // Like the ring's Erase, for a message of this page that is to live on.
+  void Erase(Seqno seqno) {
+    dropped_ |= BitOf(seqno);
+    ring_.Unlink(seqno);
+  }
+
+  // Whether the ring has dropped messages of this page, or the page itself.
   bool disturbed() const { return disturbed_; }
 
  private:
