@@ -10,8 +10,7 @@
 namespace nakwin::fuzz {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 using pgm::PacketType;
 
 constexpr pgm::Link kLink = {.group = {{{239, 192, 0, 1}}, 7500},

@@ -13,7 +13,7 @@
 namespace nakwin::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 using Values = std::set<std::string>;
 
 // A run in which every type of packet and every option is needed.
@@ -27,14 +27,15 @@ void Converse(Loop& loop) {
     for (Peer* member : {&sender, &other}) member->AwaitMessages(count);
   }
   sender.Send(MixedMessages(300));
-  loop.Await(sender.Flush());
+  EXPECT_EQ(loop.Await(sender.Flush()), ErrorCode());
 
   // It asks for a long range.
   Peer late = JoinOn(2, loop, options);
   late.AwaitMessages(400);
+  sender.AwaitReceivers(2);
   late->Confirm(sender->id(), absl::DataLossError("an odd length"));
-  loop.Await(sender.Finish());
-  loop.Await(other.Leave());
+  EXPECT_EQ(loop.Await(sender.Finish()), GroupError::kUnconfirmed);
+  EXPECT_EQ(loop.Await(other.Leave()), ErrorCode());
   sender->Abort(absl::AbortedError("enough"));
 }
 

@@ -16,8 +16,7 @@
 namespace nakwin::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 using Kind = Event::Kind;
 
 class ZeroMqInterop : public testing::Test {

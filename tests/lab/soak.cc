@@ -27,15 +27,14 @@
 namespace nakwin::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 
 constexpr int kPermanentMembers = 2;
 // Without faults at the end, so that all can meet again.
 constexpr Duration kCalm = kSoakTimeout;
 // A member holds a window for each sender, and for dead ones until they time
-// out, so its peak varies with the faults.
-constexpr long kAllowedGrowthKiB = 4096;
+// out, so its heap varies with the faults.
+constexpr long kAllowedGrowthKiB = 2048;
 
 SoakTotals& SharedTotals() {
   void* const memory = mmap(nullptr, sizeof(SoakTotals), PROT_READ | PROT_WRITE,
@@ -51,6 +50,15 @@ long ResidentKiB(const Child& process) {
       pages;
   return pages * (getpagesize() / 1024);
 }
+
+// The memory of the permanent members over a quarter of the run, in KiB.
+struct Quarter {
+  long peak_resident = 0;
+  long heap_sum = 0;
+  long samples = 0;
+
+  long mean_heap() const { return heap_sum / std::max(samples, 1L); }
+};
 
 class Soak {
  public:
@@ -80,8 +88,8 @@ class Soak {
   }
 
   void Start(int host) {
-    members_.try_emplace(host, host, [this] {
-      RunSoakMember(end_, totals_);
+    members_.try_emplace(host, host, [&] {
+      RunSoakMember(static_cast<std::size_t>(host), end_, totals_);
       return 0;
     });
   }
@@ -116,15 +124,22 @@ class Soak {
   void Watch(Duration duration) {
     for (const TimePoint end = Clock::now() + duration; Clock::now() < end;) {
       std::this_thread::sleep_for(50ms);
-      const auto quarter =
-          static_cast<std::size_t>(4 * (Clock::now() - start_) / duration_);
-      long& peak = peak_kib_[std::min<std::size_t>(quarter, 3)];
       for (auto& [host, member] : members_) {
         if (member.Status()) Fail(host, "ended by itself");
-        if (host < kPermanentMembers)
-          peak = std::max(peak, ResidentKiB(member));
+        if (host < kPermanentMembers) NoteMemory(host);
       }
     }
+  }
+
+  void NoteMemory(int host) {
+    const auto index =
+        static_cast<std::size_t>(4 * (Clock::now() - start_) / duration_);
+    Quarter& quarter = quarters_[std::min<std::size_t>(index, 3)];
+    quarter.peak_resident =
+        std::max(quarter.peak_resident, ResidentKiB(members_.at(host)));
+    quarter.heap_sum += static_cast<long>(
+        totals_.heap_bytes[static_cast<std::size_t>(host)] / 1024);
+    ++quarter.samples;
   }
 
   void AwaitExit(int host) {
@@ -143,18 +158,22 @@ class Soak {
   }
 
   bool Report() const {
-    const bool flat = std::max(peak_kib_[2], peak_kib_[3]) <=
-                      std::max(peak_kib_[0], peak_kib_[1]) + kAllowedGrowthKiB;
+    // The windows fill during the first quarter.
+    const bool flat = quarters_[3].mean_heap() <=
+                      quarters_[1].mean_heap() + kAllowedGrowthKiB;
     absl::PrintF(
         "faults: %s\n"
         "checked: %d messages, %d bytes\n"
         "reported: %d timeouts, %d messages lost\n"
-        "wrong or unreported: %d\n"
-        "peak resident KiB by quarter: %s (%s)\n",
+        "wrong or unreported: %d\n",
         absl::StrJoin(faults_, ", ", absl::PairFormatter(" ")),
         totals_.messages.load(), totals_.bytes.load(), totals_.timeouts.load(),
-        totals_.skipped.load(), totals_.violations.load(),
-        absl::StrJoin(peak_kib_, ", "), flat ? "flat" : "growing");
+        totals_.skipped.load(), totals_.violations.load());
+    for (const Quarter& quarter : quarters_) {
+      absl::PrintF("quarter: mean heap %d KiB, peak resident %d KiB\n",
+                   quarter.mean_heap(), quarter.peak_resident);
+    }
+    absl::PrintF("memory: %s\n", flat ? "flat" : "growing");
     return totals_.violations == 0 && flat;
   }
 
@@ -165,7 +184,7 @@ class Soak {
   SoakTotals& totals_ = SharedTotals();
   std::map<int, Child> members_;
   std::map<std::string, int> faults_;
-  std::array<long, 4> peak_kib_{};
+  std::array<Quarter, 4> quarters_{};
 };
 
 int Main(std::span<char*> arguments) {

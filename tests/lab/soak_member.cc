@@ -1,5 +1,7 @@
 #include "lab/soak_member.h"
 
+#include <malloc.h>
+
 #include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <csignal>
@@ -104,7 +106,8 @@ GroupOptions Options() {
 
 class SoakMember {
  public:
-  SoakMember(TimePoint end, SoakTotals& totals) : end_(end), auditor_(totals) {}
+  SoakMember(std::size_t host, TimePoint end, SoakTotals& totals)
+      : end_(end), auditor_(totals), heap_bytes_(totals.heap_bytes.at(host)) {}
 
   void Run() {
     signals_.async_wait([this](ErrorCode, int) { told_to_leave_ = true; });
@@ -115,11 +118,13 @@ class SoakMember {
 
  private:
   void Send() {
-    constexpr int kBurst = 4;
-    constexpr auto kPause = std::chrono::milliseconds(40);
+    constexpr int kBurst = 6;
+    constexpr auto kPause = std::chrono::milliseconds(80);
     const Place place = Clock::now() >= end_ ? Place::kFinal
                         : told_to_leave_     ? Place::kBeforeLeaving
                                              : Place::kInside;
+    const struct mallinfo2 heap = mallinfo2();
+    heap_bytes_ = heap.uordblks + heap.hblkhd;
     message_ = MakeMessage(group_.id(), {sent_++, place});
     group_.AsyncSend(message_, [=, this](ErrorCode error) {
       if (error) throw boost::system::system_error(error, "sending");
@@ -150,6 +155,7 @@ class SoakMember {
 
   TimePoint end_;
   Auditor auditor_;
+  std::atomic<std::size_t>& heap_bytes_;
   asio::io_context context_;
   asio::signal_set signals_{context_, SIGTERM};
   asio::steady_timer timer_{context_};
@@ -164,8 +170,8 @@ class SoakMember {
 
 }  // namespace
 
-void RunSoakMember(TimePoint end, SoakTotals& totals) {
-  SoakMember(end, totals).Run();
+void RunSoakMember(std::size_t host, TimePoint end, SoakTotals& totals) {
+  SoakMember(host, end, totals).Run();
 }
 
 }  // namespace nakwin::test

@@ -11,8 +11,7 @@
 namespace nakwin::test {
 namespace {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 using Kind = Event::Kind;
 namespace error = boost::asio::error;
 

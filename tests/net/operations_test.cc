@@ -24,7 +24,7 @@ namespace nakwin::test {
 namespace {
 
 namespace asio = boost::asio;
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 using Kind = Event::Kind;
 
 constexpr auto kAborted = asio::error::operation_aborted;
@@ -218,12 +218,12 @@ TEST_F(GroupOperations, ReceivesThatOverlapAreFilledInOrder) {
   }
   options.role = Role::kSendOnly;
   Peer sender(loop, options);
-  loop.Await(received[0]);
+  EXPECT_EQ(loop.Await(received[0]), ErrorCode());
   sender.Send({{"one"}});
-  loop.Await(received[1]);
+  EXPECT_EQ(loop.Await(received[1]), ErrorCode());
   EXPECT_FALSE(received[2].done());
   sender.Send({{"two"}});
-  loop.Await(received[2]);
+  EXPECT_EQ(loop.Await(received[2]), ErrorCode());
   group.reset();  // The messages are the batches' own.
   EXPECT_EQ(batches[0].event().value().kind, Kind::kSenderJoined);
   EXPECT_EQ((*batches[1].begin()).text(), "one");
@@ -289,7 +289,7 @@ TEST_F(GroupOperations, ACancellationThatComesTooLateDoesNothing) {
   loop.RunFor(10ms);
   EXPECT_FALSE(received.done());
   group.reset();
-  loop.Await(received);
+  EXPECT_EQ(loop.Await(received), kAborted);
   signal.emit(asio::cancellation_type::all);
 }
 

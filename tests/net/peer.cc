@@ -10,8 +10,7 @@
 
 namespace nakwin::test {
 
-using std::chrono_literals::operator""ms;
-using std::chrono_literals::operator""s;
+using namespace std::chrono_literals;
 
 std::string RandomText(std::size_t size, std::uint64_t seed) {
   BackoffRandom random(seed);
@@ -127,7 +126,7 @@ Group& Peer::group() const { return state_->group; }
 
 void Peer::StartReading() { state_->Read(); }
 
-void Peer::Send(const Messages& messages) {
+void Peer::Send(const Messages& messages) const {
   struct Held {
     Parts parts;
     std::vector<Bytes> views{};

@@ -75,7 +75,7 @@ class Peer {
 
   void StartReading();
   // Starts a send for each. One that fails, unless aborted, fails the test.
-  void Send(const Messages& messages);
+  void Send(const Messages& messages) const;
   Completion Flush() const;
   Completion Finish() const;
   Completion Leave() const;
