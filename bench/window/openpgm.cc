@@ -1,10 +1,13 @@
 #include "openpgm.h"
 
 #include <arpa/inet.h>
-#include <pgm/pgm.h>
 
 #include <array>
 #include <cstring>
+
+// OpenPGM's headers use this C keyword, and define it only for GCC.
+#define restrict __restrict  // NOLINT(readability-identifier-naming)
+#include <pgm/pgm.h>
 
 // The window is internal to OpenPGM: only its static library has these.
 extern "C" {

@@ -74,7 +74,8 @@ struct BareArray {
 
   static void Prune() {}
 
-  std::vector<std::uint64_t> slots = std::vector<std::uint64_t>(kSlots, -1);
+  std::vector<std::uint64_t> slots =
+      std::vector<std::uint64_t>(kSlots, UINT64_MAX);
 };
 
 Duration PlayNakwin(const Trace& trace) {

@@ -46,7 +46,7 @@ std::multimap<nakwin::Duration, std::string> Feeds() {
 
 void Dump(std::ostream& out, const std::string& packet) {
   out << "0000" << std::hex << std::setfill('0');
-  for (const unsigned char byte : packet) out << ' ' << std::setw(2) << +byte;
+  for (const char byte : packet) out << ' ' << std::setw(2) << (byte & 0xff);
   out << '\n';
 }
 

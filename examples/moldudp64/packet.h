@@ -53,7 +53,9 @@ inline std::optional<Packet> Decode(std::string_view bytes) {
   };
   const auto take_number = [&](std::size_t size) {
     std::uint64_t number = 0;
-    for (const unsigned char byte : take(size)) number = number << 8 | byte;
+    for (const char byte : take(size)) {
+      number = number << 8 | static_cast<std::uint8_t>(byte);
+    }
     whole &= number < std::uint64_t{1} << 62;
     return static_cast<std::int64_t>(number);
   };

@@ -222,15 +222,19 @@ class NakReceiverWindow {
 
   template <typename Message>
   AddResult Store(Seqno seqno, Message&& message) {
-    if (ring_.TryFill(seqno, std::forward<Message>(message))) [[likely]] {
+    if (seqno < gaps_.head()) return gaps_.CountDuplicate();
+    if (ring_.IsVacant(seqno)) [[likely]] {
+      ring_.Fill(seqno, std::forward<Message>(message));
       return AddResult::kAdded;
     }
     const AddResult result = gaps_.Admit(ring_, seqno);
     if (result != AddResult::kAdded) return result;
-    if (!ring_.Insert(seqno, std::forward<Message>(message)))
+    if (!ring_.Insert(seqno, std::forward<Message>(message))) {
       return gaps_.CountDuplicate();
-    if (seqno < gaps_.admit_end())
+    }
+    if (seqno < gaps_.admit_end()) {
       ring_.Open(seqno, gaps_.head(), gaps_.admit_end());
+    }
     return AddResult::kAdded;
   }
 

@@ -19,6 +19,8 @@ class DeadlineQueue {
   bool empty() const { return sorted_.empty() && heap_.empty(); }
   std::size_t size() const { return sorted_.size() - popped_ + heap_.size(); }
 
+  std::size_t capacity() const { return sorted_.capacity() + heap_.capacity(); }
+
   // Requires !empty(), as does Pop. The caller must not change the deadline.
   T& Front() { return HeapIsFirst() ? heap_.front() : sorted_[popped_]; }
 
@@ -34,8 +36,11 @@ class DeadlineQueue {
     if (HeapIsFirst()) {
       std::ranges::pop_heap(heap_, std::greater(), &T::deadline);
       heap_.pop_back();
-    } else if (++popped_ == sorted_.size() ||
-               popped_ > sorted_.size() / 2 + kLeastWorthMoving) {
+      return;
+    }
+    ++popped_;
+    if (popped_ == sorted_.size() ||
+        popped_ > sorted_.size() / 2 + kLeastWorthMoving) {
       ErasePopped();
     }
   }

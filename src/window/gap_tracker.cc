@@ -12,6 +12,15 @@
 namespace nakwin::internal {
 
 struct GapTracker::Repair {
+  // Call when no gap is open, which leaves every timer idle. A few are not
+  // worth the allocations to come, but the memory of a burst of gaps is freed.
+  void Rest() {
+    constexpr std::size_t kMostKept = 4096;
+    if (scheduler.capacity() + due.naks.capacity() <= kMostKept) return;
+    scheduler = {};
+    due = {};
+  }
+
   BackoffRandom random;
   Seqno scheduled_end;  // Every gap below it has a timer.
   RetransmitScheduler scheduler = {};
@@ -130,8 +139,10 @@ std::optional<SeqRange> GapTracker::TakeLoss(const SeqnoIndex& index) {
 
 void GapTracker::Poll(SeqnoIndex& index, TimePoint now) {
   const Seqno tail = std::max(index.stored_end(), announced_end_);
-  // With no gap open, the timers that are left can wait for the next one.
-  if (head_ >= tail || FirstGap(index) >= tail) return;
+  if (head_ >= tail || FirstGap(index) >= tail) {
+    if (repair_) repair_->Rest();
+    return;
+  }
   Repair& repair = EnsureRepair();
   RetransmitScheduler::Context context{
       GapsOf(index), first_gap_, {settings_, repair.random}, now};
@@ -160,7 +171,10 @@ void GapTracker::Poll(SeqnoIndex& index, TimePoint now) {
 std::optional<TimePoint> GapTracker::NextDeadline(
     const SeqnoIndex& index) const {
   const Seqno tail = Tail(index);
-  if (first_gap_ == tail) return std::nullopt;
+  if (first_gap_ == tail) {
+    if (repair_) repair_->Rest();
+    return std::nullopt;
+  }
   if (!repair_) return TimePoint();
   // Remembering how far there is no new gap keeps repeated calls cheap.
   Seqno& scheduled_end = repair_->scheduled_end;

@@ -53,6 +53,9 @@ class RetransmitScheduler {
     return timers_.Front().deadline;
   }
 
+  // How many timers it has memory for.
+  std::size_t capacity() const { return timers_.capacity(); }
+
  private:
   struct Timer {
     TimePoint deadline;

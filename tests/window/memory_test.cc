@@ -100,6 +100,22 @@ TEST_F(MemoryTest, MemoryReturnsOnceABurstIsLongPast) {
   EXPECT_LT(heap.bytes(), 32'000);
 }
 
+TEST_F(MemoryTest, MemoryReturnsAfterABurstOfGaps) {
+  const HeapMeter heap;
+  for (Seqno seqno = 1; seqno < 40'000; seqno += 2) {
+    ASSERT_EQ(window_.Add(seqno, seqno), kAdded);
+    window_.Poll(TimePoint());
+  }
+  window_.Poll(TimePoint(1s));
+  for (Seqno seqno = 0; seqno < 40'000; seqno += 2) {
+    ASSERT_EQ(window_.Add(seqno, seqno), kAdded);
+  }
+  window_.TakeAll([](Seqno, Seqno) {});
+  window_.Poll(TimePoint(1s));
+  window_.ShrinkToFit();
+  EXPECT_LT(heap.bytes(), 2000);
+}
+
 TEST_F(MemoryTest, ShrinkToFitAndResetReturnItAtOnce) {
   const HeapMeter heap;
   Hold(200'000);
@@ -171,7 +187,7 @@ class Tracked {
 
 class LifetimeTest : public testing::Test {
  protected:
-  ~LifetimeTest() override {
+  void TearDown() override {
     window_.reset();
     EXPECT_TRUE(Tracked::alive.empty());
   }

@@ -57,11 +57,11 @@ class GapTracker {
 
   Seqno admit_end() const { return admit_end_; }
 
-  // kAdded if the ring may store `seqno`.
+  // kAdded if the ring may store `seqno`, which is not below head.
   AddResult Admit(const SeqnoIndex& index, Seqno seqno) {
-    if (seqno < head_) return CountDuplicate();
-    if (seqno < admit_end_) [[likely]]
+    if (seqno < admit_end_) [[likely]] {
       return AddResult::kAdded;
+    }
     return AdmitSlowly(index, seqno);
   }
   AddResult CountDuplicate() {

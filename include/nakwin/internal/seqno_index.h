@@ -74,8 +74,9 @@ class SeqnoIndex {
 
   // A bit for each held slot of seqno's page.
   std::uint64_t HeldInPage(Seqno seqno) const {
-    if (!Covers(seqno)) [[unlikely]]
+    if (!Covers(seqno)) [[unlikely]] {
       return 0;
+    }
     const std::uint64_t all_if_open = -std::uint64_t{IsOpen(seqno)};
     return EntryOf(seqno).held ^ (vacant_ & all_if_open);
   }

@@ -76,25 +76,25 @@ class SeqnoRing : public SeqnoIndex {
   }
 
   // Unless a later page is open, opens that of `seqno`, which is held, and
-  // makes its empty slots in [from, end) vacant. Only TryFill may fill those.
+  // makes its empty slots in [from, end) vacant. Only Fill may fill those.
   void Open(Seqno seqno, Seqno from, Seqno end) {
     if (seqno < open_) return;
     OpenPage(seqno, from, end);
     open_slots_ = SlotsOf(EntryOf(seqno));
   }
 
-  // The fast path: constructs a message if `seqno` is vacant, and says which.
-  template <typename Message>
-  bool TryFill(Seqno seqno, Message&& message) {
+  bool IsVacant(Seqno seqno) const {
     const std::uint64_t slot = Distance(open_, seqno);
-    if (slot >= kPageSlots) [[unlikely]]
-      return false;
-    const std::uint64_t vacant = vacant_;
-    if (((vacant >> slot) & 1) == 0) [[unlikely]]
-      return false;
+    return slot < kPageSlots && ((vacant_ >> slot) & 1) != 0;
+  }
+
+  // The fast way to construct a message. Requires IsVacant(seqno).
+  template <typename Message>
+  void Fill(Seqno seqno, Message&& message) {
+    const std::uint64_t slot = Distance(open_, seqno);
+    const std::uint64_t still_vacant = vacant_ & ~(std::uint64_t{1} << slot);
     std::construct_at(open_slots_ + slot, std::forward<Message>(message));
-    vacant_ = vacant & ~(std::uint64_t{1} << slot);
-    return true;
+    vacant_ = still_vacant;
   }
 
   // Destroys one message, which no callback is looking at, and raises low()
@@ -132,7 +132,7 @@ class SeqnoRing : public SeqnoIndex {
 
  private:
   // A burst is long past after this many pages of light traffic, or after half
-  // the burst's own length if that is more.
+  // the index's length if that is more.
   static constexpr std::uint32_t kQuietPages = 512;
 
   union Page {
