@@ -126,7 +126,7 @@ TEST(Console, NeitherBlocksNorGrowsWhileNobodyReads) {
   while (!printed.ends_with("last\n")) {
     printed.append(buffer.data(), reader.ReadSome(buffer).value());
   }
-  // The pipe's contents, the write that was blocked, and the backlog.
+  // The write that was blocked, and the backlog behind it.
   EXPECT_LT(printed.size(), 4 * Console::kMostBacklogBytes);
 }
 

@@ -17,10 +17,6 @@
 namespace nakwin::nakcast {
 namespace {
 
-// The most that Linux grants without privileges. The usual 64 kB would cost a
-// thread switch for every two messages.
-constexpr int kPipeBytes = 1 << 20;
-
 // Drops `bytes` from the front.
 void Advance(std::span<iovec>& pieces, std::size_t bytes) {
   while (!pieces.empty() && pieces.front().iov_len <= bytes) {
@@ -41,7 +37,6 @@ absl::Status SystemError(const char* doing, const std::string& name) {
 
 absl::StatusOr<File> File::Adopt(int descriptor, const std::string& name) {
   if (descriptor < 0) return SystemError("opening", name);
-  fcntl(descriptor, F_SETPIPE_SZ, kPipeBytes);  // Only a pipe takes this.
   return File(descriptor, name);
 }
 
@@ -50,9 +45,10 @@ absl::StatusOr<File> File::OpenInput(const std::string& path) {
       path == kStandardStream
           ? Adopt(dup(STDIN_FILENO), "standard input")
           : Adopt(open(path.c_str(), O_RDONLY | O_NOCTTY), path);
+  if (!file.ok()) return file;
+  file->WidenPipe();
   struct stat info{};
-  if (file.ok() && fstat(file->descriptor(), &info) == 0 &&
-      S_ISDIR(info.st_mode)) {
+  if (fstat(file->descriptor(), &info) == 0 && S_ISDIR(info.st_mode)) {
     errno = EISDIR;
     return SystemError("opening", file->name());
   }
@@ -104,6 +100,11 @@ std::optional<std::uint64_t> File::Remaining() const {
   lseek(descriptor_, here, SEEK_SET);
   if (here < 0 || end <= here) return std::nullopt;
   return end - here;
+}
+
+void File::WidenPipe() const {
+  constexpr int kMostWithoutPrivileges = 1 << 20;
+  fcntl(descriptor_, F_SETPIPE_SZ, kMostWithoutPrivileges);
 }
 
 bool File::IsTerminal() const { return isatty(descriptor_) == 1; }

@@ -45,6 +45,9 @@ class File {
   // The bytes left to read, if the file can tell and has any.
   std::optional<std::uint64_t> Remaining() const;
   bool IsTerminal() const;
+  // A pipe's usual 64 kB would cost a thread switch for every two messages.
+  // Does nothing to other files.
+  void WidenPipe() const;
 
   int descriptor() const { return descriptor_; }
   const std::string& name() const { return name_; }

@@ -72,6 +72,7 @@ absl::StatusOr<Output> Output::Open(const std::string& path, Staging staging) {
 absl::StatusOr<Output> Output::Direct(int descriptor, const std::string& name) {
   absl::StatusOr<File> file = File::Adopt(descriptor, name);
   if (!file.ok()) return file.status();
+  file->WidenPipe();
   return Output(*std::move(file));
 }
 

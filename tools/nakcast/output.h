@@ -44,7 +44,6 @@ class Output {
   absl::Status Publish();
 
   bool staged() const { return !destination_.empty(); }
-  bool terminal() const { return terminal_; }
 
  private:
   using Path = std::filesystem::path;

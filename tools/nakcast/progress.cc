@@ -72,7 +72,7 @@ std::size_t BarWidth(std::size_t columns) {
 }  // namespace
 
 double RateMeter::Sample(Duration elapsed, std::uint64_t bytes) {
-  points_.push_back({elapsed, bytes});
+  if (elapsed > points_.back().elapsed) points_.push_back({elapsed, bytes});
   while (points_.size() > 2 && elapsed - points_[1].elapsed >= kRateSpan) {
     points_.pop_front();
   }

@@ -17,7 +17,7 @@ struct Progress {
   // What every receiver has (send), or what is written (recv).
   std::uint64_t bytes = 0;
   std::optional<std::uint64_t> total{};
-  // Since the wait for the others ended.
+  // Since the first message.
   Duration elapsed{};
   double bytes_per_second = 0;
   // Repairs as a share of the data packets.

@@ -7,7 +7,7 @@ namespace {
 
 // A set is full at either of these.
 constexpr std::size_t kHandOffBytes = std::size_t{512} << 10;
-constexpr std::size_t kHandOffBatches = 64;
+constexpr std::size_t kHandOffBatches = 16;
 
 MaybeFailure FaultIn(const Event& event) {
   switch (event.kind) {
@@ -98,10 +98,12 @@ void Receiver::Receive() {
 
 void Receiver::TakeBatch() {
   if (waiting()) {
-    StartClock();
+    EndWait();
   } else if (!settings().lines && !open_.contains(incoming_.sender())) {
     return;  // The next sender has come before we are done with ours.
   }
+  // The sender may wait long for other receivers.
+  if (!incoming_.empty()) StartClock();
   const std::optional<Event>& event = incoming_.event();
   if (event && event->kind == Event::Kind::kSenderJoined) {
     open_.try_emplace(event->peer);

@@ -81,6 +81,7 @@ void Sender::TakeEvent() {
 
 // Nothing is read any earlier, so a wait in vain takes nothing from a pipe.
 void Sender::StartStream() {
+  EndWait();
   StartClock();
   if (settings().lines) return StartReading();
   control_ = ControlMessage::Begin(size_);

@@ -66,8 +66,7 @@ Summary Transfer::summary() const {
 }
 
 void Transfer::StartClock() {
-  stage_ = Stage::kRunning;
-  started_ = Clock::now();
+  if (!started_) started_ = Clock::now();
 }
 
 void Transfer::StopClock() {

@@ -56,8 +56,11 @@ class Transfer {
   virtual void Measure(Progress& progress) const = 0;
   virtual void Summarize(Summary& summary) const = 0;
 
+  void EndWait() { stage_ = Stage::kRunning; }
+  // Only the first call of each counts.
   void StartClock();
   void StopClock();
+
   void Succeed();
   void Fail(Failure failure);
   // For an operation of the group that did not complete.
