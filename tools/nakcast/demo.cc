@@ -27,13 +27,11 @@
 namespace nakwin::nakcast {
 namespace {
 
-using std::chrono_literals::operator""ms;
-
 constexpr std::size_t kReceivers = 3;
 constexpr double kLoss = 0.05;
 constexpr int kFullSpeedMegabytes = 100;
 // In slow motion the loop takes a step this often, and sends a few packets.
-constexpr Duration kStepTime = 25ms;
+constexpr std::chrono::milliseconds kStepTime(25);
 constexpr int kSteps = 120;
 constexpr std::size_t kStepBytes = 2500;
 
@@ -99,6 +97,7 @@ class Act final : private Reporter {
       }
     }
     std::vector<Transfer*> transfers;
+    transfers.reserve(ends_.size());
     for (const auto& end : ends_) transfers.push_back(end.get());
 
     RunTransfers(context_, transfers);
