@@ -8,17 +8,18 @@
 namespace nakwin::internal {
 
 void PatientMutex::LockSlowly() {
-  constexpr std::chrono::microseconds kPause(2);
-  constexpr std::chrono::microseconds kSleep(50);
+  constexpr std::chrono::microseconds kTurn(5);
   // By then the holder is in a long call, or needs this core.
-  const TimePoint sleep_from = Clock::now() + kSleep;
-  do {
-    const TimePoint until = Clock::now() + kPause;
-    if (until > sleep_from) std::this_thread::sleep_for(kSleep);
-    while (Clock::now() < until) {
-    }
-  } while (locked_.load(std::memory_order_relaxed) ||
-           locked_.exchange(true, std::memory_order_acquire));
+  constexpr std::chrono::microseconds kLongWait(50);
+  const TimePoint start = Clock::now();
+  for (;;) {
+    const Duration waited = Clock::now() - start;
+    if (waited < kTurn) continue;
+    claimed_.store(true, std::memory_order_relaxed);
+    if (TryLock()) break;
+    if (waited > kLongWait) std::this_thread::sleep_for(kLongWait);
+  }
+  claimed_.store(false, std::memory_order_relaxed);
 }
 
 AsioWindowCore::AsioWindowCore(const boost::asio::any_io_executor& executor,

@@ -22,21 +22,24 @@
 
 namespace nakwin::internal {
 
-// A mutex for very short calls. A waiter stands back for microseconds at a
-// time, and later sleeps, but is never woken. So the holder gets through many
-// calls in a row with the data in its own cache, and unlocks with a plain
+// A mutex for very short calls, at which busy threads take turns. A waiter
+// stands back for five microseconds and then claims the next turn. So the
+// holder gets through many calls in a row with the data in its own cache, and
+// cannot starve the others. Nobody is woken, which lets unlock be a plain
 // store.
 class PatientMutex {
  public:
   void lock() {
-    if (locked_.exchange(true, std::memory_order_acquire)) LockSlowly();
+    if (claimed_.load(std::memory_order_relaxed) || !TryLock()) LockSlowly();
   }
   void unlock() { locked_.store(false, std::memory_order_release); }
 
  private:
+  bool TryLock() { return !locked_.exchange(true, std::memory_order_acquire); }
   void LockSlowly();
 
   std::atomic<bool> locked_ = false;
+  std::atomic<bool> claimed_ = false;
 };
 
 // It is the passive window's command, and passes NAKs on once it has unlocked.
