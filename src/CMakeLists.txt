@@ -39,6 +39,7 @@ nakwin_add_library(pgm
   pgm/receive/reporter.cc
   pgm/receive/stream.cc
   pgm/send/packetizer.cc
+  pgm/send/path.cc
   pgm/send/rate_control.cc
   pgm/send/repeater.cc
   pgm/send/roster.cc

@@ -6,6 +6,7 @@
 #include <random>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 
 namespace nakwin::net {
@@ -30,6 +31,7 @@ absl::StatusOr<std::shared_ptr<Driver>> Driver::Start(
     sockets->IgnoreOwnData(member->id());
     auto driver = std::make_shared<Driver>(
         executor, options, std::move(sockets), *std::move(member));
+    driver->TieToContext();
     driver->SchedulePump();
     return driver;
   } catch (const boost::system::system_error& failure) {
@@ -47,7 +49,17 @@ Driver::Driver(const asio::any_io_executor& executor,
       sockets_(std::move(sockets)),
       member_(std::move(member)),
       operations_(executor, member_),
-      timer_(executor) {}
+      timer_(executor),
+      lifeline_(executor, TimePoint::max()) {}
+
+// A context that is destroyed takes its sockets' handlers with it. Ours must go
+// too, or one that owns the Group would keep it for ever.
+void Driver::TieToContext() {
+  lifeline_.async_wait(
+      [discard = absl::MakeCleanup([self = shared_from_this()] {
+         self->operations_.Discard();
+       })](ErrorCode) {});
+}
 
 ErrorCode Driver::TrySend(const OutgoingMessage& message) {
   if (closed_) return closed_;
@@ -99,6 +111,7 @@ void Driver::Close(ErrorCode reason) {
   closed_ = reason;
   sockets_->Close();
   timer_.cancel();
+  lifeline_.cancel();
   operations_.FailAll(reason);
 }
 

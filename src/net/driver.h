@@ -45,6 +45,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   const absl::Status& status() const { return status_; }
 
  private:
+  void TieToContext();
   void SchedulePump();
   void PumpOnceSendsPause();
   void Pump();
@@ -59,6 +60,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   pgm::Member member_;
   Operations operations_;
   boost::asio::steady_timer timer_;
+  boost::asio::steady_timer lifeline_;
   BackoffRandom random_;
 
   struct InletState {

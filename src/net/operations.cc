@@ -109,8 +109,13 @@ bool Operations::Advance() {
 void Operations::Cancel(Id id) {
   for (List* list : {&sends_, &waits_, &receives_}) {
     const auto operation = std::ranges::find(*list, id, &Operation::id);
-    if (operation != list->end())
-      Complete(*list, operation, asio::error::operation_aborted);
+    if (operation == list->end()) continue;
+    Tell(*operation, asio::error::operation_aborted);
+    // A finish or leave that has yet to start still must.
+    const Request& request = operation->request;
+    const bool ends_stream =
+        request.kind == Request::kFinish || request.kind == Request::kLeave;
+    if (!ends_stream || request.ticket) list->erase(operation);
   }
 }
 
@@ -122,8 +127,22 @@ void Operations::FailAll(ErrorCode error) {
 
 void Operations::Complete(List& list, List::iterator operation,
                           ErrorCode result) {
-  asio::post(executor_, asio::append(std::move(operation->handler), result));
+  Tell(*operation, result);
   list.erase(operation);
+}
+
+void Operations::Tell(Operation& operation, ErrorCode result) {
+  if (!operation.handler) return;
+  asio::post(executor_,
+             asio::append(std::exchange(operation.handler, {}), result));
+  operation.work = {};
+}
+
+// A handler may own the Group, whose destructor then comes back here.
+void Operations::Discard() {
+  List discarded;
+  for (List* list : {&waits_, &sends_, &receives_})
+    discarded.splice(discarded.end(), *list);
 }
 
 }  // namespace nakwin::net

@@ -38,12 +38,14 @@ class Operations {
   bool Advance();
   void Cancel(Id id);
   void FailAll(ErrorCode error);
+  // Destroys the handlers without calling them.
+  void Discard();
 
  private:
   struct Operation {
     Id id;
     Request request;
-    Handler handler;
+    Handler handler;                            // Empty once it has been told.
     boost::asio::any_completion_executor work;  // Keeps the handler's running.
   };
   using List = std::list<Operation>;
@@ -52,6 +54,7 @@ class Operations {
   std::optional<ErrorCode> Attempt(Request& request);
   std::optional<ErrorCode> AttemptWait(Request& request);
   List& ListFor(const Request& request);
+  void Tell(Operation& operation, ErrorCode result);
   void Complete(List& list, List::iterator operation, ErrorCode result);
 
   boost::asio::any_io_executor executor_;

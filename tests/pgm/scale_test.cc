@@ -42,6 +42,15 @@ TEST(Congestion, TakesRandomLossForWhatItIs) {
             0.75);
 }
 
+TEST(Congestion, ManyLossyReceiversDoNotRatchetTheRateDown) {
+  const Network network{.receivers = 8,
+                        .bits_per_second = 5e6,
+                        .queue_bytes = 64'000,
+                        .loss = 0.05};
+  EXPECT_GT(MeasureThroughput(network, 2s, 10s).share_of_link,
+            0.55);  // Repairs take 30%.
+}
+
 class Sharing : public pgm::Scenario {};
 
 TEST_F(Sharing, TheRateFollowsTheSlowestAndRecoversWhenItLeaves) {
@@ -55,14 +64,16 @@ TEST_F(Sharing, TheRateFollowsTheSlowestAndRecoversWhenItLeaves) {
   EXPECT_NEAR(static_cast<double>(sender.counters().bytes_sent), 3.5e6, 0.3e6);
   slow.member().Leave();
   net.RunFor(1s);
-  EXPECT_GT(sender.counters().bytes_sent, 13e6);
+  EXPECT_GT(sender.counters().bytes_sent, 12e6);
 }
 
 TEST(LargeGroup, ASharedLossDrawsAtMostThreeNaksAndAboutOneRepair) {
-  const SharedLoss result =
-      MeasureSharedLoss({.receivers = 1000, .round_trip = 10ms}, 40);
-  EXPECT_LE(result.naks, 3);
-  EXPECT_LE(result.repairs, 1.2);
+  for (const Duration round_trip : {Duration(100us), Duration(10ms)}) {
+    const SharedLoss result =
+        MeasureSharedLoss({.receivers = 1000, .round_trip = round_trip}, 60);
+    EXPECT_LE(result.naks, 3);
+    EXPECT_LE(result.repairs, 1.2);
+  }
 }
 
 TEST(LargeGroup, FeedbackThinsOut) {

@@ -70,7 +70,7 @@ TEST(Packet, EveryPrivateOptionSurvivesTheWire) {
       .lead = 3,
       .end = true,
       .status = SourceStatus{true, false, true, 1, 2, 3, WireDuration(4),
-                             WireDuration(5), 6, 7, 8, 9},
+                             WireDuration(5), 6, 7, 8, 9, 10},
       .notices = {{1, Notice::Kind::kEvicted},
                   {2, Notice::Kind::kVerdictHeard}},
       .acks = {{1, 2, Verdict::kFailed, true, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12}},

@@ -42,6 +42,8 @@ void Reporter::NotePosition(const Position& position, TimePoint now) {
         due_, now + Scale(AckInterval(context_.policy(), status_.receivers),
                           Stagger()));
   }
+  if (status_.leader == context_.id())
+    due_ = std::min(due_, now + AckInterval(context_.policy(), 1));
   const auto packets =
       std::max<std::int64_t>(position.acknowledged - reported_acknowledged_,
                              received_ - reported_received_);

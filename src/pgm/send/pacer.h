@@ -16,10 +16,15 @@ class Pacer {
  public:
   // Call before spending.
   void Refill(double bytes_per_second, TimePoint now) {
+    // What was earned at a higher rate would defeat a cut.
+    if (bytes_per_second < rate_) credit_ = std::min(credit_, 0.0);
     rate_ = bytes_per_second;
     const double earned =
         rate_ * Seconds(now - refilled_.value_or(now - kDepth)).count();
-    credit_ = std::min(credit_ + earned, rate_ * Seconds(kDepth).count());
+    // Time lost to a late wake-up is made up; time spent idle is not.
+    const double depth =
+        rate_ * Seconds(saving_ ? kLongestLateness : kDepth).count();
+    credit_ = std::min(credit_ + earned, std::max(credit_, depth));
     refilled_ = now;
     if (saving_ && now >= NextBurst()) saving_ = false;
   }
@@ -43,6 +48,7 @@ class Pacer {
   using Seconds = std::chrono::duration<double>;
 
   static constexpr Duration kDepth = std::chrono::milliseconds(1);
+  static constexpr Duration kLongestLateness = std::chrono::milliseconds(8);
   // What one system call sends.
   static constexpr double kLargestBurst = 64'000;
 

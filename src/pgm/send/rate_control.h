@@ -1,61 +1,35 @@
-// How fast one receiver's path can take packets, judged from its acks.
+// The group's one sending rate. Any receiver's path can cut it. That receiver
+// then leads: it acks briskly, and only its path raises the rate again.
 //
 // Loss alone does not say why packets are lost, so there are two tests. Loss
-// beside a standing queue, seen as a raised round trip, is congestion. Loss
-// with no queue in sight is put on trial: the rate drops below what arrives,
-// and if the same share is still lost, the loss is random. The rate then
-// returns, and that share is expected from then on.
-//
-// Counts are the source's transmissions: data and repairs alike.
+// beside a standing queue is congestion. Loss with no queue in sight is put on
+// trial: the rate drops below what arrives, and what is still lost then is
+// random. If that explains the loss, the cut is undone.
 
 #ifndef NAKWIN_PGM_SEND_RATE_CONTROL_H_
 #define NAKWIN_PGM_SEND_RATE_CONTROL_H_
 
-#include <algorithm>
 #include <cstdint>
 #include <optional>
 
-#include "nakwin/time.h"
+#include "nakwin/pgm/event.h"
+#include "pgm/send/path.h"
 
 namespace nakwin::pgm {
 
-class RoundTrip {
- public:
-  void Add(Duration sample, TimePoint now);
-
-  Duration smoothed() const { return smoothed_; }
-  // The least of late: the path with empty queues.
-  Duration base() const { return std::min(least_, earlier_least_); }
-
- private:
-  Duration smoothed_{};
-  Duration least_ = Duration::max();
-  Duration earlier_least_ = Duration::max();
-  TimePoint period_end_ = TimePoint::min();
-};
-
 class RateControl {
  public:
-  struct Report {
-    TimePoint time{};
-    std::int64_t checkpoint = 0;  // Of this many transmissions,
-    std::int64_t missed = 0;      // so many never arrived.
-    std::int64_t received = 0;    // Those after the checkpoint too.
-    Duration round_trip{};
-    std::int64_t sent = 0;  // By the source, when the ack came.
-    bool idle = false;      // It had nothing to send.
-  };
+  // Until the first cut, the rate is at least this.
+  void KeepUpWith(double starting_rate);
 
-  explicit RateControl(const Report& first);
-
-  void Update(const Report& report);
+  Path::Evidence evidence_needed() const;
+  // The source has made `transmissions` so far.
+  void Judge(MemberId receiver, const Path::Interval& interval,
+             std::int64_t transmissions);
 
   double packets_per_second() const { return pace_.rate; }
-  // How many transmissions may be unreported, if its host can queue `buffer`.
-  std::int64_t FlightLimit(std::int64_t buffer) const;
-
-  Duration round_trip() const { return round_trip_.smoothed(); }
-  double loss() const;
+  MemberId leader() const { return leader_; }
+  void set_leader(MemberId receiver) { leader_ = receiver; }
 
  private:
   struct Pace {
@@ -67,34 +41,22 @@ class RateControl {
 
   struct Trial {
     Pace before;
-    double loss = 0;
+    Path::Interval accused;
   };
 
-  struct Interval {
-    double seconds = 0;
-    double sending = 0;  // Packets a second.
-    double loss = 0;
-    bool unusual_loss = false;
-    bool queue = false;
-  };
+  bool HasUnusualLoss(const Path::Interval& interval) const;
+  bool OverflowsQueue(const Path::Interval& interval) const;
+  void LearnRandomLoss(const Path::Interval& interval);
+  // True if the cut was undone.
+  bool Acquit(const Path::Interval& interval);
+  void Cut(const Path::Interval& interval);
+  void Grow(const Path::Interval& interval);
 
-  void BeginInterval();
-  void KeepUpWithSlowStart();
-  std::optional<Interval> Measure();
-  void Judge(const Interval& interval);
-  void Cut(const Interval& interval);
-  void Grow(const Interval& interval);
-
-  Report first_;
-  Report start_;  // Of the interval.
-  Report last_;
-  RoundTrip round_trip_;
-  Duration least_round_trip_{};  // In the interval.
   Pace pace_;
-  double delivered_ = 0;  // Packets a second in the last interval.
+  MemberId leader_ = 0;
   double random_loss_ = 0;
   std::optional<Trial> trial_;
-  std::int64_t sent_before_cut_ = 0;
+  std::int64_t transmissions_at_cut_ = 0;
 };
 
 }  // namespace nakwin::pgm

@@ -22,6 +22,9 @@ constexpr double kBlindRate = 12.5e6;
 constexpr std::int64_t kPacketsPerAck = 8;
 constexpr std::int64_t kUsualAckStride = 256;
 
+// So that new data cannot use up the flight just before a repair needs it.
+constexpr std::int64_t kRepairHeadroom = 8;
+
 constexpr Duration kShortestRoundTrip = 10us;
 
 }  // namespace
@@ -63,10 +66,9 @@ bool Roster::Handle(const Ack& ack, const Address& from,
   return joins || has_notices();
 }
 
-RateControl::Report Roster::MakeReport(const Ack& ack,
-                                       std::int64_t missed_before,
-                                       Duration round_trip_before,
-                                       TimePoint now) const {
+Path::Report Roster::MakeReport(const Ack& ack, std::int64_t missed_before,
+                                Duration round_trip_before,
+                                TimePoint now) const {
   const std::int64_t sent = transmitter_.transmissions();
   const std::int64_t missed = Unwrap(ack.missed, missed_before);
   // The two clocks' rounding and drift can make a sample slightly negative.
@@ -80,7 +82,7 @@ RateControl::Report Roster::MakeReport(const Ack& ack,
           .received = std::min(Unwrap(ack.passed, sent), sent) - missed,
           .round_trip = credible ? std::max(sample, kShortestRoundTrip)
                                  : round_trip_before,
-          .sent = sent,
+
           .idle = transmitter_.idle() || !gathered_};
 }
 
@@ -90,11 +92,11 @@ Roster::Receivers::iterator Roster::Admit(const Ack& ack, const Address& from,
                    .peer = ack.receiver,
                    .address = from});
   const Seqno before_trail = transmitter_.trail() - 1;
-  const RateControl::Report report = MakeReport(ack, 0, kUnknownRoundTrip, now);
+  const Path::Report report = MakeReport(ack, 0, kUnknownRoundTrip, now);
   const auto admitted =
       receivers_.emplace(ack.receiver, Receiver{.address = from,
                                                 .joined_at = now,
-                                                .path = RateControl(report),
+                                                .path = Path(report),
                                                 .acknowledged = before_trail,
                                                 .held = before_trail,
                                                 .missed = report.missed});
@@ -117,13 +119,16 @@ void Roster::Update(Receiver& receiver, const Ack& ack, TimePoint now) {
     receiver.losses = ack.losses;
     ++losses_;
   }
-  const RateControl::Report report =
+  const Path::Report report =
       MakeReport(ack, receiver.missed, receiver.path.round_trip(), now);
   if (const std::int64_t passed = report.received + report.missed;
       passed >= receiver.passed) {
     receiver.passed = passed;
     receiver.missed = report.missed;
-    receiver.path.Update(report);
+    if (const auto interval =
+            receiver.path.Update(report, rate_.evidence_needed())) {
+      rate_.Judge(ack.receiver, *interval, transmitter_.transmissions());
+    }
   }
   stale_ = true;
 }
@@ -214,24 +219,19 @@ void Roster::TakeNotices(Packet& spm) {
 }
 
 void Roster::Summarize(TimePoint now) {
-  const std::optional<double>& max_rate = context_.options().max_rate;
-  Summary all{.stable = transmitter_.lead(),
-              .held = transmitter_.lead(),
-              .allowance = {
-                  .bytes_per_second = max_rate.value_or(
-                      receivers_.empty() ? kBlindRate
-                                         : std::numeric_limits<double>::max()),
-                  .data_until = kUnlimited,
-                  .repairs_until = kUnlimited}};
+  Summary all{
+      .stable = transmitter_.lead(),
+      .held = transmitter_.lead(),
+      .allowance = {.data_until = kUnlimited, .repairs_until = kUnlimited}};
   Allowance& allowance = all.allowance;
-  const auto packet_bytes = static_cast<double>(
-      context_.packet_size() + context_.link().header_overhead);
+
   const std::int64_t group_stride = kPacketsPerAck * std::ssize(receivers_);
   // A receiver that has stopped holds back new data, but not others' repairs.
   const TimePoint responsive_since =
       now - 2 * (kLongestWaitingHeartbeat + summary_.round_trip);
   std::int64_t window = transmitter_.capacity();
   std::int64_t least_flight = kUnlimited;
+  double starting_rate = std::numeric_limits<double>::max();
 
   for (const auto& [id, receiver] : receivers_) {
     all.stable = std::min(all.stable, receiver.acknowledged);
@@ -250,12 +250,10 @@ void Roster::Summarize(TimePoint now) {
     allowance.data_until =
         std::min(allowance.data_until, receiver.passed + flight);
     if (receiver.heard_at >= responsive_since) {
-      allowance.repairs_until =
-          std::min(allowance.repairs_until, receiver.passed + flight);
+      allowance.repairs_until = std::min(
+          allowance.repairs_until, receiver.passed + flight + kRepairHeadroom);
     }
-    allowance.bytes_per_second =
-        std::min(allowance.bytes_per_second,
-                 receiver.path.packets_per_second() * packet_bytes);
+    starting_rate = std::min(starting_rate, receiver.path.StartingRate());
   }
 
   // The smallest window applies to all, so that each member can keep every
@@ -264,7 +262,24 @@ void Roster::Summarize(TimePoint now) {
   all.ack_stride = std::min(
       window / 3,
       std::max(group_stride, std::min(least_flight / 3, kUsualAckStride)));
+  allowance.bytes_per_second = ChooseRate(starting_rate);
+  all.leader = rate_.leader();
   summary_ = all;
+}
+
+double Roster::ChooseRate(double starting_rate) {
+  const std::optional<double>& max_rate = context_.options().max_rate;
+  if (receivers_.empty()) {
+    rate_ = {};
+    return max_rate.value_or(kBlindRate);
+  }
+  if (!receivers_.contains(rate_.leader()))
+    rate_.set_leader(receivers_.begin()->first);
+  rate_.KeepUpWith(starting_rate);
+  const double rate = rate_.packets_per_second() *
+                      static_cast<double>(context_.packet_size() +
+                                          context_.link().header_overhead);
+  return std::min(rate, max_rate.value_or(rate));
 }
 
 std::vector<ReceiverStatus> Roster::Describe() const {

@@ -14,6 +14,7 @@
 #include "absl/functional/function_ref.h"
 #include "pgm/context.h"
 #include "pgm/recent_peers.h"
+#include "pgm/send/path.h"
 #include "pgm/send/rate_control.h"
 #include "pgm/send/transmitter.h"
 
@@ -35,6 +36,7 @@ class Roster {
     Duration round_trip{};  // The longest.
     Allowance allowance{};
     std::int64_t ack_stride = 0;
+    MemberId leader = 0;
     TimePoint first_timeout = kNever;
   };
 
@@ -70,7 +72,7 @@ class Roster {
   struct Receiver {
     Address address;
     TimePoint joined_at;
-    RateControl path;
+    Path path;
     TimePoint heard_at{};
     Seqno acknowledged = 0;
     Seqno held = 0;
@@ -84,9 +86,8 @@ class Roster {
   // Ordered, so that a seeded run repeats.
   using Receivers = absl::btree_map<MemberId, Receiver>;
 
-  RateControl::Report MakeReport(const Ack& ack, std::int64_t missed_before,
-                                 Duration round_trip_before,
-                                 TimePoint now) const;
+  Path::Report MakeReport(const Ack& ack, std::int64_t missed_before,
+                          Duration round_trip_before, TimePoint now) const;
   Receivers::iterator Admit(const Ack& ack, const Address& from, TimePoint now);
   void Update(Receiver& receiver, const Ack& ack, TimePoint now);
   void HandleVerdict(Receivers::iterator receiver, Verdict verdict,
@@ -96,12 +97,14 @@ class Roster {
   Receivers::iterator Remove(Receivers::iterator receiver, Event event);
   void Dismiss(MemberId id, Notice::Kind kind);
   void Summarize(TimePoint now);
+  double ChooseRate(double starting_rate);
 
   Context& context_;
   const Transmitter& transmitter_;
   Receivers receivers_;
   RecentPeers<Notice::Kind> dismissed_;
   std::deque<Notice> notices_;
+  RateControl rate_;
   Summary summary_;
   bool stale_ = true;
   bool gathered_;

@@ -120,7 +120,7 @@ void Source::HandleNak(const Packet& nak, TimePoint now) {
   for (const WireRange& wire : nak.ranges) {
     const SeqRange range = wire.Near(lead);
     if (range.first < transmitter_.trail()) heartbeat_.Hurry();
-    transmitter_.QueueRepairs(range, now - hold_off, seen,
+    transmitter_.QueueRepairs(range, now, hold_off, seen,
                               confirm ? &to_confirm_ : nullptr);
   }
 }
@@ -178,7 +178,8 @@ void Source::SendSpm(TimePoint now) {
       .receivers = static_cast<std::uint32_t>(roster_.size()),
       .ack_stride = ToWire(group().ack_stride),
       .feedback_port = context_.link().feedback_port,
-      .packet_size = static_cast<std::uint16_t>(context_.packet_size())};
+      .packet_size = static_cast<std::uint16_t>(context_.packet_size()),
+      .leader = group().leader};
   roster_.TakeNotices(spm);
   if (!context_.Multicast(spm)) {
     heartbeat_.NoteRefused(now);
@@ -226,7 +227,7 @@ TimePoint Source::Repeat(TimePoint now) {
         acted = true;
         if (step == Repeater::Step::kGiveUp) roster_.EvictLacking(packets.last);
         if (step == Repeater::Step::kData) {
-          transmitter_.QueueRepairs(packets, now - group().round_trip, kNoSeqno,
+          transmitter_.QueueRepairs(packets, now, group().round_trip, kNoSeqno,
                                     nullptr);
         }
         heartbeat_.AskForAcks();

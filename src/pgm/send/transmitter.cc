@@ -28,18 +28,22 @@ std::uint64_t Transmitter::BytesThrough(Seqno seqno) const {
                         : context_.counters().bytes_sent;
 }
 
-void Transmitter::QueueRepairs(SeqRange range, TimePoint since, Seqno seen,
-                               std::vector<SeqRange>* queued) {
+void Transmitter::QueueRepairs(SeqRange range, TimePoint now, Duration hold_off,
+                               Seqno seen, std::vector<SeqRange>* queued) {
   const Seqno last = std::min(range.last, lead());
   for (Seqno seqno = std::max(range.first, trail()); seqno <= last; ++seqno) {
     SentPacket& packet = sent_[seqno];
-    if (packet.repair_queued ||
-        (packet.repaired_at > since && seen <= packet.lead_when_repaired)) {
+    const bool answered =
+        packet.answered_at > now - hold_off &&
+        (packet.repair_queued || seen <= packet.lead_when_repaired);
+    if (answered || packet.repair_queued) {
       ++context_.counters().repairs_withheld;
-      continue;
+    } else {
+      repairs_.push_back(seqno);
+      packet.repair_queued = true;
     }
-    repairs_.push_back(seqno);
-    packet.repair_queued = true;
+    if (answered) continue;
+    packet.answered_at = now;
     if (queued == nullptr) continue;
     if (!queued->empty() && queued->back().last + 1 == seqno) {
       queued->back().last = seqno;
@@ -103,7 +107,7 @@ bool Transmitter::SendRepairs(TimePoint now, std::int64_t most) {
     if (left-- == 0) break;
     SentPacket& packet = sent_[repairs_.front()];
     packet.repair_queued = false;
-    packet.repaired_at = now;
+    packet.answered_at = now;
     packet.lead_when_repaired = lead();
   }
   return taken == offered;

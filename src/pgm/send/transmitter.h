@@ -53,11 +53,11 @@ class Transmitter {
   // For a seqno from trail() - 1 to lead().
   std::uint64_t BytesThrough(Seqno seqno) const;
 
-  // Queues a repair of each held packet in `range`, and adds them to `queued`.
-  // One that was repaired after `since` may still be on its way, unless the
-  // receiver has `seen` a later packet.
-  void QueueRepairs(SeqRange range, TimePoint since, Seqno seen,
-                    std::vector<SeqRange>* queued);
+  // Queues a repair of each held packet in `range`, and adds to `queued` those
+  // that now wait for one. It skips a packet whose last answer, within
+  // `hold_off`, may still be on its way: unless the receiver has `seen` beyond.
+  void QueueRepairs(SeqRange range, TimePoint now, Duration hold_off,
+                    Seqno seen, std::vector<SeqRange>* queued);
 
   // Sends repairs, then new data. Returns when more can go, or kNever if only
   // a new allowance or more messages would help.
@@ -70,7 +70,7 @@ class Transmitter {
     PacketArena::Buffer buffer;
     std::uint64_t bytes_before = 0;
     TimePoint sent_at{};
-    TimePoint repaired_at = kAtOnce;
+    TimePoint answered_at = kAtOnce;  // By a repair or the promise of one.
     Seqno lead_when_repaired = 0;
     bool repair_queued = false;
   };

@@ -112,6 +112,7 @@ struct SourceStatus {
   std::uint32_t ack_stride = 0;  // Packets from one ack to the next.
   std::uint16_t feedback_port = 0;
   std::uint16_t packet_size = 0;
+  MemberId leader = 0;  // It acks as often as a lone receiver would.
 
   friend bool operator==(const SourceStatus&, const SourceStatus&) = default;
 };

@@ -98,7 +98,8 @@ SourceStatus ReadStatus(ByteReader& in, std::uint8_t flags) {
           .receivers = in.U32(),
           .ack_stride = in.U32(),
           .feedback_port = in.U16(),
-          .packet_size = in.U16()};
+          .packet_size = in.U16(),
+          .leader = in.U64()};
 }
 
 // Another program's option under the same code, or another version, is skipped.

@@ -151,6 +151,7 @@ void WriteStatus(ByteWriter& out, OptionList& options,
   }
   out.U16(status.feedback_port);
   out.U16(status.packet_size);
+  out.U64(status.leader);
 }
 
 void WriteAck(ByteWriter& out, OptionList& options, const Ack& ack) {
