@@ -50,7 +50,9 @@ Driver::Driver(const asio::any_io_executor& executor,
       member_(std::move(member)),
       operations_(executor, member_),
       timer_(executor),
-      lifeline_(executor, TimePoint::max()) {}
+      lifeline_(executor, TimePoint::max()),
+      moderator_(std::min(options.window_bytes,
+                          sockets_->link().receive_buffer_bytes)) {}
 
 // A context that is destroyed takes its sockets' handlers with it. Ours must go
 // too, or one that owns the Group would keep it for ever.
@@ -59,12 +61,6 @@ void Driver::TieToContext() {
       [discard = absl::MakeCleanup([self = shared_from_this()] {
          self->operations_.Discard();
        })](ErrorCode) {});
-}
-
-ErrorCode Driver::TrySend(const OutgoingMessage& message) {
-  if (closed_) return closed_;
-  SchedulePump();
-  return operations_.TrySend(message);
 }
 
 bool Driver::TryReceive(Batch& batch) {
@@ -138,7 +134,11 @@ void Driver::PumpOnceSendsPause() {
 
 void Driver::Pump() {
   if (closed_) return;
-  bool again = options_.busy_poll;
+  if (nap_until_ != TimePoint::max() && Clock::now() >= nap_until_) {
+    nap_until_ = TimePoint::max();
+    readable_[Sockets::kGroup] = true;
+  }
+  bool again = false;
   for (const Sockets::Inlet inlet : Sockets::kInlets)
     again = Read(inlet) || again;
 
@@ -152,17 +152,18 @@ void Driver::Pump() {
   if (again || deadline <= now) {
     SchedulePump();
   } else {
-    AwaitDeadline(deadline);
+    AwaitDeadline(std::min(deadline, nap_until_));
   }
 }
 
 // True if more may wait.
 bool Driver::Read(Sockets::Inlet inlet) {
-  bool& readable = inlets_[inlet].readable;
-  if (!readable || !sockets_->inlet(inlet).is_open()) return false;
+  bool& readable = readable_[inlet];
+  if (!readable || !sockets_->has(inlet)) return false;
   std::optional<TimePoint> now;
   std::bernoulli_distribution dropped(options_.simulated_loss);
   readable = sockets_->Read(inlet, [&](Bytes bytes, const Address& from) {
+    if (inlet == Sockets::kGroup) moderator_.Count(bytes.size());
     if (options_.simulated_loss > 0 && dropped(random_)) return;
     if (!now) now = Clock::now();
     member_.Handle({.bytes = bytes,
@@ -170,17 +171,30 @@ bool Driver::Read(Sockets::Inlet inlet) {
                     .on_shared_port = inlet == Sockets::kShared},
                    *now);
   });
-  if (options_.busy_poll && inlet == Sockets::kGroup) readable = true;
-  if (!readable) AwaitDatagram(inlet);
+  if (!readable) Rest(inlet);
   return readable;
 }
 
+// Chooses how to learn of the next datagram: by spinning, by looking again
+// after a nap, or by being woken.
+void Driver::Rest(Sockets::Inlet inlet) {
+  if (inlet != Sockets::kGroup) return AwaitDatagram(inlet);
+  if (options_.busy_poll) {
+    readable_[inlet] = true;
+  } else if (const std::optional<TimePoint> until =
+                 moderator_.Nap(Clock::now())) {
+    nap_until_ = *until;
+  } else {
+    return AwaitDatagram(inlet);
+  }
+  sockets_->Unwatch(inlet);
+}
+
 void Driver::AwaitDatagram(Sockets::Inlet inlet) {
-  if (std::exchange(inlets_[inlet].awaited, true)) return;
-  sockets_->inlet(inlet).async_wait(
+  sockets_->Watch(inlet).async_wait(
       Sockets::Socket::wait_read,
       [self = shared_from_this(), inlet](ErrorCode) {
-        self->inlets_[inlet] = {.readable = true, .awaited = false};
+        self->readable_[inlet] = true;
         if (!self->pump_scheduled_) self->Pump();
       });
 }

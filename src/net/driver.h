@@ -16,6 +16,7 @@
 #include "nakwin/backoff.h"
 #include "nakwin/group_options.h"
 #include "nakwin/pgm/member.h"
+#include "net/moderator.h"
 #include "net/operations.h"
 #include "net/sockets.h"
 
@@ -31,7 +32,11 @@ class Driver : public std::enable_shared_from_this<Driver> {
          const GroupOptions& options, std::unique_ptr<Sockets> sockets,
          pgm::Member member);
 
-  ErrorCode TrySend(const OutgoingMessage& message);
+  ErrorCode TrySend(const OutgoingMessage& message) {
+    if (closed_) return closed_;
+    if (!pump_scheduled_) SchedulePump();
+    return operations_.TrySend(message);
+  }
   bool TryReceive(Batch& batch);
   void Confirm(MemberId sender, const absl::Status& verdict);
   // Nothing if the request must wait.
@@ -50,6 +55,7 @@ class Driver : public std::enable_shared_from_this<Driver> {
   void PumpOnceSendsPause();
   void Pump();
   bool Read(Sockets::Inlet inlet);
+  void Rest(Sockets::Inlet inlet);
   void AwaitDatagram(Sockets::Inlet inlet);
   void AwaitDeadline(TimePoint deadline);
   void WatchLink(TimePoint now);
@@ -63,11 +69,9 @@ class Driver : public std::enable_shared_from_this<Driver> {
   boost::asio::steady_timer lifeline_;
   BackoffRandom random_;
 
-  struct InletState {
-    bool readable = true;
-    bool awaited = false;
-  };
-  std::array<InletState, Sockets::kInlets.size()> inlets_;
+  std::array<bool, Sockets::kInlets.size()> readable_ = {true, true, true};
+  Moderator moderator_;
+  TimePoint nap_until_ = TimePoint::max();
   TimePoint timer_due_ = TimePoint::max();
   bool pump_scheduled_ = false;
   bool still_sending_ = false;

@@ -20,12 +20,8 @@ std::optional<ErrorCode> ToResult(pgm::Outcome outcome, GroupError failure) {
 
 }  // namespace
 
-ErrorCode Operations::TrySend(const OutgoingMessage& message) {
-  return sends_.empty() ? Send(message) : asio::error::would_block;
-}
-
-ErrorCode Operations::Send(const OutgoingMessage& message) {
-  switch (member_.Send(message.parts(), message.retransmission())) {
+ErrorCode Operations::Refusal(pgm::SendResult result) {
+  switch (result) {
     case pgm::SendResult::kQueued:
       break;
     case pgm::SendResult::kFull:
@@ -133,9 +129,9 @@ void Operations::Complete(List& list, List::iterator operation,
 
 void Operations::Tell(Operation& operation, ErrorCode result) {
   if (!operation.handler) return;
-  asio::post(executor_,
-             asio::append(std::exchange(operation.handler, {}), result));
-  operation.work = {};
+  asio::post(executor_, asio::append(std::move(*operation.handler), result));
+  operation.handler.reset();
+  operation.work.reset();
 }
 
 // A handler may own the Group, whose destructor then comes back here.

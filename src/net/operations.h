@@ -29,7 +29,9 @@ class Operations {
       : executor_(std::move(executor)), member_(member) {}
 
   // Neither overtakes an operation that waits.
-  ErrorCode TrySend(const OutgoingMessage& message);
+  ErrorCode TrySend(const OutgoingMessage& message) {
+    return sends_.empty() ? Send(message) : Refusal(pgm::SendResult::kFull);
+  }
   std::optional<ErrorCode> Try(Request& request);
 
   Id Add(const Request& request, Handler handler);
@@ -45,12 +47,19 @@ class Operations {
   struct Operation {
     Id id;
     Request request;
-    Handler handler;                            // Empty once it has been told.
-    boost::asio::any_completion_executor work;  // Keeps the handler's running.
+    // Both go once the handler has been told. `work` keeps its executor
+    // running.
+    std::optional<Handler> handler;
+    std::optional<boost::asio::any_completion_executor> work;
   };
   using List = std::list<Operation>;
 
-  ErrorCode Send(const OutgoingMessage& message);
+  static ErrorCode Refusal(pgm::SendResult result);
+  ErrorCode Send(const OutgoingMessage& message) {
+    const pgm::SendResult result =
+        member_.Send(message.parts(), message.retransmission());
+    return result == pgm::SendResult::kQueued ? ErrorCode() : Refusal(result);
+  }
   std::optional<ErrorCode> Attempt(Request& request);
   std::optional<ErrorCode> AttemptWait(Request& request);
   List& ListFor(const Request& request);

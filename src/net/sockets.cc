@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <boost/asio/ip/multicast.hpp>
 #include <boost/system/system_error.hpp>
@@ -72,6 +73,8 @@ Sockets::Sockets(const boost::asio::any_io_executor& executor,
               Open(executor, options, placement.group)},
       outgoing_(Open(executor, options, {placement.interface.address, 0})),
       writer_(outgoing_.native_handle()) {
+  for (const Inlet which : kInlets)
+    descriptors_[which] = inlets_[which].native_handle();
   const Address& local = placement.interface.address;
   RouteMulticast(outgoing_, local, options.ttl);
   outgoing_.connect({ToAsio(placement.group.address), placement.group.port});
@@ -115,7 +118,17 @@ void Sockets::IgnoreOwnData(MemberId self) {
 }
 
 bool Sockets::Read(Inlet which, DatagramReader::Visitor visit) {
-  return reader_.Read(inlets_[which].native_handle(), visit);
+  return reader_.Read(descriptors_[which], visit);
+}
+
+Socket& Sockets::Watch(Inlet which) {
+  if (!inlets_[which].is_open())
+    inlets_[which].assign(ip::udp::v4(), descriptors_[which]);
+  return inlets_[which];
+}
+
+void Sockets::Unwatch(Inlet which) {
+  if (inlets_[which].is_open()) inlets_[which].release();
 }
 
 std::size_t Sockets::Multicast(std::span<const Bytes> packets) {
@@ -139,8 +152,13 @@ void Sockets::Relay(const Address& group, Bytes packet) {
 }
 
 void Sockets::Close() {
-  for (Socket& socket : inlets_) socket = Socket(socket.get_executor());
-  outgoing_ = Socket(outgoing_.get_executor());
+  boost::system::error_code ignored;
+  for (const Inlet which : kInlets) {
+    if (has(which) && !inlets_[which].is_open()) close(descriptors_[which]);
+    inlets_[which].close(ignored);
+    descriptors_[which] = -1;
+  }
+  outgoing_.close(ignored);
 }
 
 }  // namespace nakwin::net

@@ -33,8 +33,16 @@ class Sockets : public pgm::Transport {
   Sockets(const boost::asio::any_io_executor& executor,
           const GroupOptions& options, const Placement& placement);
 
+  ~Sockets() override { Close(); }
+
   const pgm::Link& link() const { return link_; }
-  Socket& inlet(Inlet which) { return inlets_[which]; }
+  bool has(Inlet which) const { return descriptors_[which] >= 0; }
+
+  // For waiting on. Asio's reactor watches a socket all the time, which costs
+  // the kernel something for each datagram; Unwatch stops that until the next
+  // Watch, and needs that no wait is pending.
+  Socket& Watch(Inlet which);
+  void Unwatch(Inlet which);
 
   // Multicast loops back for others on this host. This has the kernel drop the
   // copy that `self` would get.
@@ -54,6 +62,7 @@ class Sockets : public pgm::Transport {
 
  private:
   std::array<Socket, kInlets.size()> inlets_;
+  std::array<int, kInlets.size()> descriptors_{};
   Socket outgoing_;
   pgm::Link link_;
   DatagramReader reader_;

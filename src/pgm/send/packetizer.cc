@@ -11,33 +11,9 @@
 namespace nakwin::pgm {
 namespace {
 
-constexpr std::size_t kLongestShortBody = 253;
 constexpr std::size_t kFramesStart = kDataHeaderSize + kMessageOffsetSize;
 
-void WriteFrameHeader(ByteWriter& out, std::size_t body_size, bool more) {
-  if (body_size <= kLongestShortBody) {
-    out.U8(body_size + 1);
-  } else {
-    out.U8(internal::kLongFrameMark);
-    out.U64(body_size + 1);
-  }
-  out.U8(more ? internal::kMorePartsFlag : std::byte{0});
-}
-
 }  // namespace
-
-void Packetizer::Append(std::span<const Bytes> parts) {
-  const Bytes body = parts.front();
-  if (parts.size() > 1 || !message_starts_ ||
-      body.size() + internal::kLongFrameHeaderSize > room_.size()) {
-    AppendAcrossPackets(parts);
-    return;
-  }
-  ByteWriter out(room_.data());
-  WriteFrameHeader(out, body.size(), /*more=*/false);
-  out.Append(body);
-  room_ = {out.position(), room_.data() + room_.size()};
-}
 
 void Packetizer::AppendAcrossPackets(std::span<const Bytes> parts) {
   const std::size_t size = size_;

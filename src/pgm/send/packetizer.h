@@ -9,8 +9,10 @@
 #include <deque>
 #include <span>
 
+#include "nakwin/internal/frame.h"
 #include "nakwin/pgm/batch.h"
 #include "pgm/packet_arena.h"
+#include "pgm/wire/bytes.h"
 
 namespace nakwin::pgm {
 
@@ -20,7 +22,10 @@ class Packetizer {
       : arena_(arena), packet_size_(packet_size) {}
 
   // If it throws, nothing has changed.
-  void Append(std::span<const Bytes> parts);
+  void Append(std::span<const Bytes> parts) {
+    if (parts.size() > 1 || !AppendToOpenPacket(parts.front()))
+      AppendAcrossPackets(parts);
+  }
 
   // The next message starts a new packet.
   void ClosePacket();
@@ -31,6 +36,30 @@ class Packetizer {
   PacketArena::Buffer Pop();
 
  private:
+  static void WriteFrameHeader(ByteWriter& out, std::size_t body_size,
+                               bool more) {
+    constexpr std::size_t kLongestShortBody = 253;
+    if (body_size <= kLongestShortBody) {
+      out.U8(body_size + 1);
+    } else {
+      out.U8(internal::kLongFrameMark);
+      out.U64(body_size + 1);
+    }
+    out.U8(more ? internal::kMorePartsFlag : std::byte{0});
+  }
+
+  // Most small messages need no more than this.
+  bool AppendToOpenPacket(Bytes body) {
+    if (!message_starts_ ||
+        body.size() + internal::kLongFrameHeaderSize > room_.size())
+      return false;
+    ByteWriter out(room_.data());
+    WriteFrameHeader(out, body.size(), /*more=*/false);
+    room_ = {out.position() + body.size(), room_.data() + room_.size()};
+    out.Append(body);
+    return true;
+  }
+
   void AppendAcrossPackets(std::span<const Bytes> parts);
   void OpenPacket();
   void MarkMessageStart();

@@ -18,8 +18,9 @@ constexpr Duration kIntroduction = 100ms;
 constexpr int kFarewells = 3;
 
 std::size_t MessageSize(std::span<const Bytes> parts) {
-  std::size_t size = (parts.size() - 1) * internal::kLongFrameHeaderSize;
-  for (const Bytes part : parts) size += part.size();
+  std::size_t size = parts.front().size();
+  for (const Bytes part : parts.subspan(1))
+    size += internal::kLongFrameHeaderSize + part.size();
   return size;
 }
 
@@ -44,14 +45,16 @@ SendResult Source::Send(std::span<const Bytes> parts,
   if (MessageSize(parts) > context_.options().max_message_size)
     return SendResult::kTooLarge;
   if (!transmitter_.has_room()) return SendResult::kFull;
-  Packetizer& backlog = transmitter_.backlog();
-  if (retransmission == nullptr) {
-    backlog.Append(parts);
-    return SendResult::kQueued;
-  }
+  if (retransmission != nullptr) return SendWatched(parts, *retransmission);
+  transmitter_.backlog().Append(parts);
+  return SendResult::kQueued;
+}
 
-  if (!Validate(*retransmission).ok()) return SendResult::kInvalid;
-  SeqRange& watched = repeater_.WatchMessage(*retransmission);
+SendResult Source::SendWatched(std::span<const Bytes> parts,
+                               const Retransmission& retransmission) {
+  Packetizer& backlog = transmitter_.backlog();
+  if (!Validate(retransmission).ok()) return SendResult::kInvalid;
+  SeqRange& watched = repeater_.WatchMessage(retransmission);
   // Its packets are its own, so that its schedule touches no other message.
   backlog.ClosePacket();
   const Seqno first = transmitter_.last_queued() + 1;

@@ -52,6 +52,8 @@ class Source {
   bool Reached(Seqno seqno) const;
   bool AllHaveTheEnd() const;
 
+  [[gnu::noinline]] SendResult SendWatched(
+      std::span<const Bytes> parts, const Retransmission& retransmission);
   void SendSpm(TimePoint now);
   void SayFarewell(TimePoint now);
   void SendConfirmations();
