@@ -12,8 +12,7 @@
 namespace nakwin::nakcast {
 namespace {
 
-using std::chrono_literals::operator""s;
-using std::chrono_literals::operator""ms;
+using namespace std::chrono_literals;
 using testing::HasSubstr;
 
 template <typename Expected>

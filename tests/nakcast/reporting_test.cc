@@ -20,8 +20,7 @@
 namespace nakwin::nakcast {
 namespace {
 
-using std::chrono_literals::operator""s;
-using std::chrono_literals::operator""us;
+using namespace std::chrono_literals;
 using testing::HasSubstr;
 using Kind = Event::Kind;
 
