@@ -23,8 +23,9 @@ using Consume = void (*)(Window&, Receiver&, boost::asio::io_context&);
 Duration ProduceAndConsume(Consume consume) {
   boost::asio::io_context context;
   IgnoreNaks command;
-  Window window(context.get_executor(), 0, command, 0);
-  Receiver receiver;
+  // Apart, since one thread reads the first while the other writes the second.
+  alignas(128) Window window(context.get_executor(), 0, command, 0);
+  alignas(128) Receiver receiver;
   const Duration took = Time([&] {
     const std::jthread producer([&window] {
       // The capacity has room for all.

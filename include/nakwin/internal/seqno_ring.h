@@ -159,9 +159,16 @@ class SeqnoRing : public SeqnoIndex {
       FreeSpares();
       Reindex(needed);
     }
-    EntryOf(seqno).page = spares_ != nullptr
-                              ? std::exchange(spares_, spares_->next_spare)
-                              : new Page;
+    Page* const page = spares_ != nullptr
+                           ? std::exchange(spares_, spares_->next_spare)
+                           : new Page;
+    // Another core may have read it last. These writes fetch the first cache
+    // lines all at once, where Adds under a lock would wait for each in turn.
+    for (std::size_t i = 0; i < std::min<std::size_t>(sizeof(Page), 512);
+         i += 64) {
+      reinterpret_cast<std::byte*>(page)[i] = {};
+    }
+    EntryOf(seqno).page = page;
   }
 
   // Detaches the lowest `count` pages, and destroys their messages.
