@@ -269,6 +269,17 @@ TEST_F(GroupOperations, ACancelledFinishStillEndsTheStream) {
   EXPECT_EQ(AddReceiver().Await(Kind::kSenderFinished).peer, group->id());
 }
 
+TEST_F(GroupOperations, AFinishCancelledBehindASendStillEndsTheStream) {
+  FillWindow();
+  const Completion cancelled;
+  group->AsyncSend("waits", Completion());
+  group->AsyncFinish(Cancellable(cancelled));
+  CancelAndExpectAborted(cancelled);
+  Peer receiver = AddReceiver();
+  receiver.Await(Kind::kSenderFinished);
+  EXPECT_EQ(receiver.messages().back(), Parts{"waits"});
+}
+
 TEST_F(GroupOperations, ACancelledLeaveStillLeaves) {
   const Completion cancelled;
   group->AsyncLeave(Cancellable(cancelled));
@@ -338,6 +349,20 @@ TEST_F(GroupOperations, AHandlerMayMoveAndCloseItsGroup) {
     moved.Close();
   });
   EXPECT_EQ(loop.Await(flushed), kAborted);
+}
+
+TEST_F(GroupOperations, TheContextMayGoWhileAHandlerOwnsTheGroup) {
+  std::weak_ptr<Group> watched;
+  {
+    asio::io_context context;
+    options.min_receivers = 5;
+    const auto owned = std::make_shared<Group>(
+        Group::Join(context.get_executor(), options).value());
+    watched = owned;
+    owned->AsyncFlush([owned](ErrorCode) {});
+    context.poll();
+  }
+  EXPECT_TRUE(watched.expired());
 }
 
 TEST_F(GroupOperations, WhatHadArrivedCanBeReceivedAfterClose) {
