@@ -45,7 +45,8 @@ using NakcastLabCrowd = NakcastLab;
 
 TEST_F(NakcastLabFiles, OfEverySizeReachThreeHosts) {
   // A packet carries 1,446 bytes, of which a message's framing takes 10.
-  for (const std::size_t size : {0, 1, 1436, 1437, 1446, 1447, 12'000'000}) {
+  for (const std::size_t size :
+       {0U, 1U, 1436U, 1437U, 1446U, 1447U, 12'000'000U}) {
     ExpectCopies(RandomBytes(size), {1, 2, 3});
   }
 }
