@@ -20,7 +20,8 @@ struct GroupOptions : MemberOptions {
   int ttl = 1;
   // Asked of the kernel, which may grant less.
   std::size_t socket_buffer_bytes = std::size_t{4} << 20;
-  // Spends a core on reading the sockets, to save the time of a wake-up.
+  // Spends a core on reading the sockets, to save the time of a wake-up. The
+  // context then always has work, so its poll() does not return.
   bool busy_poll = false;
   // Drops this share of the packets that arrive, for tests and demos.
   double simulated_loss = 0;

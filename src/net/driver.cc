@@ -28,7 +28,7 @@ absl::StatusOr<std::shared_ptr<Driver>> Driver::Start(
     absl::StatusOr<pgm::Member> member =
         pgm::Member::Create(options, sockets->link(), *sockets, Clock::now());
     if (!member.ok()) return member.status();
-    sockets->IgnoreOwnData(member->id());
+    sockets->FilterData(member->id(), options.role);
     auto driver = std::make_shared<Driver>(
         executor, options, std::move(sockets), *std::move(member));
     driver->TieToContext();

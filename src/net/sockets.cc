@@ -97,21 +97,26 @@ Sockets::Sockets(const boost::asio::any_io_executor& executor,
            .receive_buffer_bytes = static_cast<std::size_t>(granted.value())};
 }
 
-void Sockets::IgnoreOwnData(MemberId self) {
+void Sockets::FilterData(MemberId self, Role role) {
+  if (role == Role::kReceiveOnly) return;
   // A filter sees the 8 bytes of the UDP header first.
-  constexpr std::uint32_t kTypeOffset = 8 + 4;
-  constexpr std::uint32_t kGsiOffset = 8 + 8;
-  std::array<sock_filter, 8> program = {{
+  constexpr std::uint32_t kType = 8 + 4;
+  constexpr std::uint32_t kFlags = 8 + 5;
+  constexpr std::uint32_t kGsi = 8 + 8;
+  // Others' data matters to a mere sender only if an ack rides in its options.
+  const std::uint8_t if_plain = role == Role::kSendOnly ? 1 : 0;
+  std::array<sock_filter, 10> program = {{
       BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
-      BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, kGsiOffset + 4, 0, 4),
-      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, kGsiOffset),
-      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,
-               static_cast<std::uint32_t>(self >> 32), 0, 2),
-      BPF_STMT(BPF_LD | BPF_B | BPF_ABS, kTypeOffset),
-      BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K,
-               static_cast<std::uint32_t>(pgm::PacketType::kRepair), 0, 1),
-      BPF_STMT(BPF_RET | BPF_K, 0xffffffff),  // Keep.
-      BPF_STMT(BPF_RET | BPF_K, 0),           // Drop.
+      BPF_JUMP(BPF_JMP | BPF_JGE, kGsi + 4, 0, 6),
+      BPF_STMT(BPF_LD | BPF_B | BPF_ABS, kType),
+      BPF_JUMP(BPF_JMP | BPF_JGT,
+               static_cast<std::uint32_t>(pgm::PacketType::kRepair), 4, 0),
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, kGsi),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, static_cast<std::uint32_t>(self >> 32), 3, 0),
+      BPF_STMT(BPF_LD | BPF_B | BPF_ABS, kFlags),
+      BPF_JUMP(BPF_JMP | BPF_JEQ, 0, if_plain, 0),
+      BPF_STMT(BPF_RET, 0xffffffff),  // Keep.
+      BPF_STMT(BPF_RET, 0),           // Drop.
   }};
   SetOption(inlets_[kGroup], SOL_SOCKET, SO_ATTACH_FILTER,
             sock_fprog{program.size(), program.data()});

@@ -45,8 +45,8 @@ class Sockets : public pgm::Transport {
   void Unwatch(Inlet which);
 
   // Multicast loops back for others on this host. This has the kernel drop the
-  // copy that `self` would get.
-  void IgnoreOwnData(MemberId self);
+  // copy that `self` would get, and other data that is of no use to it.
+  void FilterData(MemberId self, Role role);
 
   // Visits one batch. True if more may wait.
   bool Read(Inlet which, DatagramReader::Visitor visit);

@@ -7,11 +7,6 @@
 #include "absl/strings/str_format.h"
 
 namespace nakwin::nakcast {
-namespace {
-
-constexpr std::size_t kChunkSize = 8 * MessageCutter::kPieceSize;
-
-}  // namespace
 
 GroupOptions Sender::OptionsFor(const Settings& settings) {
   GroupOptions options = settings.group;
@@ -98,11 +93,11 @@ void Sender::Refill(Chunk& chunk) {
 
 void Sender::ReadOnWorker(Chunk& chunk) {
   if (input_ended_) return;  // A terminal would block for more.
-  chunk.buffer.resize(kChunkSize);
-  const absl::StatusOr<std::size_t> size = input_.ReadSome(chunk.buffer);
+  if (!chunk.buffer) chunk.buffer = std::make_unique_for_overwrite<Buffer>();
+  const absl::StatusOr<std::size_t> size = input_.ReadSome(chunk.buffer->bytes);
   input_ended_ = size.value_or(0) == 0;
   if (size.ok()) {
-    chunk.data = std::string_view(chunk.buffer.data(), *size);
+    chunk.data = std::string_view(chunk.buffer->bytes.data(), *size);
     if (!input_ended_ && !settings().lines) digest_.Add(AsBytes(*chunk.data));
   } else {
     chunk.data = size.status();

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -33,8 +34,14 @@ class Sender final : public Transfer {
          const Settings& settings, Reporter& reporter);
 
  private:
+  // On AMD's Zen 3 the kernel copies several times slower to an address just
+  // past a page boundary, which is where malloc puts a large block.
+  struct alignas(4096) Buffer {
+    std::array<char, 8 * MessageCutter::kPieceSize> bytes;
+  };
+
   struct Chunk {
-    std::vector<char> buffer;
+    std::unique_ptr<Buffer> buffer;
     // What the read gave. Empty at the end of the input.
     absl::StatusOr<std::string_view> data;
   };
