@@ -84,13 +84,20 @@ bool RateControl::Acquit(const Path::Interval& interval) {
 }
 
 void RateControl::Cut(const Path::Interval& interval) {
-  trial_ = interval.queue ? std::nullopt : std::optional(Trial{pace_, interval});
+  trial_ =
+      interval.queue ? std::nullopt : std::optional(Trial{pace_, interval});
   // Only heavy loss proves that what arrived is all that the path can carry.
-  const double carried = interval.received / interval.seconds / (1 - random_loss_);
-  const double ceiling = HasUnusualLoss(interval) ? std::min(pace_.rate, carried) : pace_.rate;
+  const double carried =
+      interval.received / interval.seconds / (1 - random_loss_);
+  const double ceiling =
+      HasUnusualLoss(interval) ? std::min(pace_.rate, carried) : pace_.rate;
   // An outage must not set the rate.
-  const double floor = std::min(interval.sent / interval.seconds, pace_.rate) / 8;
-  pace_ = {.rate = std::max({kCutTo * ceiling, floor, kSlowestRate}), .growth = kLeastGrowth, .ceiling = ceiling, .starting = false};
+  const double floor =
+      std::min(interval.sent / interval.seconds, pace_.rate) / 8;
+  pace_ = {.rate = std::max({kCutTo * ceiling, floor, kSlowestRate}),
+           .growth = kLeastGrowth,
+           .ceiling = ceiling,
+           .starting = false};
 }
 
 // Slowly beside a queue or near the ceiling, and ever faster beyond it.
