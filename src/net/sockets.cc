@@ -8,6 +8,7 @@
 #include <boost/asio/ip/multicast.hpp>
 #include <boost/system/system_error.hpp>
 #include <cerrno>
+#include <utility>
 
 #include "pgm/wire/packet.h"
 
@@ -157,13 +158,12 @@ void Sockets::Relay(const Address& group, Bytes packet) {
 }
 
 void Sockets::Close() {
-  boost::system::error_code ignored;
   for (const Inlet which : kInlets) {
     if (has(which) && !inlets_[which].is_open()) close(descriptors_[which]);
-    inlets_[which].close(ignored);
+    const Socket closing = std::move(inlets_[which]);
     descriptors_[which] = -1;
   }
-  outgoing_.close(ignored);
+  const Socket closing = std::move(outgoing_);
 }
 
 }  // namespace nakwin::net

@@ -41,7 +41,7 @@ std::string PeerName(MemberId id, const Address& address) {
 }
 
 std::string ToString(const Event& event) {
-  const std::string name = PeerName(event.peer, event.address);
+  std::string name = PeerName(event.peer, event.address);
   const std::string sender = "sender " + name;
   const std::string receiver = "receiver " + name;
   switch (event.kind) {

@@ -69,7 +69,8 @@ SharedLoss MeasureSharedLoss(const Network& network, int losses) {
   Simulator& simulator = setup.simulator;
   bool lose_next = false;
   simulator.on_send = [&](const Host& /*from*/, Bytes packet) {
-    return lose_next && AsText(packet).ends_with("lost") &&
+    return lose_next &&
+           AsText(packet).find("the lost one") != std::string_view::npos &&
            std::exchange(lose_next, false);
   };
   Duration waited{};
@@ -78,7 +79,7 @@ SharedLoss MeasureSharedLoss(const Network& network, int losses) {
     setup.delivered = 0;
     lose_next = true;
     for (std::size_t sent = 0; sent < kMessagesPerLoss; ++sent) {
-      setup.sender->Send(sent == 0 ? "lost" : "delivered");
+      setup.sender->Send(sent == 0 ? "the lost one" : "delivered");
       simulator.RunFor(1us);
     }
     if (!simulator.RunUntil(
@@ -88,6 +89,7 @@ SharedLoss MeasureSharedLoss(const Network& network, int losses) {
             60s)) {
       throw std::runtime_error("a loss was not repaired");
     }
+    if (lose_next) throw std::runtime_error("nothing was lost");
     waited += simulator.now() - start;
     simulator.RunFor(2 *
                      network.round_trip);  // For NAKs that are on their way.
