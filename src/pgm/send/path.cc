@@ -26,17 +26,13 @@ double LossBetween(const Path::Report& from, const Path::Report& to) {
 
 }  // namespace
 
-Path::Path(const Report& first)
-    : first_(first),
-      start_(first),
-      last_(first),
-      round_trip_(first.round_trip) {
-  NoteRoundTrip(first.round_trip, first.time);
+Path::Path(const Report& first) : first_(first), start_(first), last_(first) {
+  NoteRoundTrip(first);
 }
 
 std::optional<Path::Interval> Path::Update(const Report& report,
                                            const Evidence& needed) {
-  NoteRoundTrip(report.round_trip, report.time);
+  NoteRoundTrip(report);
   const bool paused =
       last_.idle && report.time - last_.time > 2 * kShortestInterval;
   const bool rejoined = report.received < last_.received;
@@ -53,12 +49,16 @@ std::optional<Path::Interval> Path::Update(const Report& report,
   return interval;
 }
 
-void Path::NoteRoundTrip(Duration sample, TimePoint now) {
-  round_trip_ += (sample - round_trip_) / 8;  // The gain of RFC 6298.
-  if (now >= period_end_) {                   // The route may have changed.
+// A guess must not pass for a sample: if low, all later ones look like a queue.
+void Path::NoteRoundTrip(const Report& report) {
+  if (!report.round_trip) return;
+  const Duration sample = *report.round_trip;
+  const Duration before = round_trip_.value_or(sample);
+  round_trip_ = before + (sample - before) / 8;  // The gain of RFC 6298.
+  if (report.time >= period_end_) {              // The route may have changed.
     least_of_last_period_ = least_of_period_;
     least_of_period_ = sample;
-    period_end_ = now + 15s;
+    period_end_ = report.time + 15s;
   }
   least_of_period_ = std::min(least_of_period_, sample);
   least_of_interval_ = std::min(least_of_interval_, sample);
@@ -66,7 +66,7 @@ void Path::NoteRoundTrip(Duration sample, TimePoint now) {
 
 std::optional<Path::Interval> Path::Measure(std::int64_t packets_needed) const {
   const Duration elapsed = last_.time - start_.time;
-  const Duration shortest = std::max(kShortestInterval, round_trip_);
+  const Duration shortest = std::max(kShortestInterval, round_trip());
   const std::int64_t sent = last_.checkpoint - start_.checkpoint;
   // It takes many packets to tell one share of loss from another.
   const bool lossy = last_.missed > start_.missed && elapsed < 10 * shortest;
@@ -99,7 +99,7 @@ double Path::StartingRate() const {
   // Beyond this, only measured intervals raise the rate.
   constexpr std::int64_t kLargestFlight = 1024;
   return 2 * static_cast<double>(FlightLimit(kLargestFlight)) /
-         Seconds(round_trip_);
+         Seconds(round_trip());
 }
 
 double Path::loss() const { return LossBetween(first_, last_); }

@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "nakwin/time.h"
+#include "pgm/group_timing.h"
 
 namespace nakwin::pgm {
 
@@ -16,11 +17,11 @@ class Path {
  public:
   struct Report {
     TimePoint time{};
-    std::int64_t checkpoint = 0;  // Of this many transmissions,
-    std::int64_t missed = 0;      // so many never arrived.
-    std::int64_t received = 0;    // Those after the checkpoint too.
-    Duration round_trip{};
-    bool idle = false;  // The source had nothing to send.
+    std::int64_t checkpoint = 0;         // Of this many transmissions,
+    std::int64_t missed = 0;             // so many never arrived.
+    std::int64_t received = 0;           // Those after the checkpoint too.
+    std::optional<Duration> round_trip;  // If the echo was credible.
+    bool idle = false;                   // The source had nothing to send.
   };
 
   // The time between two reports, at least a round trip apart.
@@ -49,14 +50,16 @@ class Path {
   // A pace, in packets a second, that keeps up with that doubling.
   double StartingRate() const;
 
-  Duration round_trip() const { return round_trip_; }
+  Duration round_trip() const {
+    return round_trip_.value_or(kUnknownRoundTrip);
+  }
   double loss() const;
 
  private:
-  void NoteRoundTrip(Duration sample, TimePoint now);
+  void NoteRoundTrip(const Report& report);
   // With empty queues.
   Duration BaseRoundTrip() const {
-    return std::min(least_of_period_, least_of_last_period_);
+    return std::min({least_of_period_, least_of_last_period_, round_trip()});
   }
   std::optional<Interval> Measure(std::int64_t packets_needed) const;
   void BeginInterval();
@@ -66,7 +69,7 @@ class Path {
   Report last_;
   double delivery_rate_ = 0;  // In the last interval.
 
-  Duration round_trip_;
+  std::optional<Duration> round_trip_;
   Duration least_of_interval_ = Duration::max();
   Duration least_of_period_ = Duration::max();
   Duration least_of_last_period_ = Duration::max();

@@ -67,7 +67,6 @@ bool Roster::Handle(const Ack& ack, const Address& from,
 }
 
 Path::Report Roster::MakeReport(const Ack& ack, std::int64_t missed_before,
-                                Duration round_trip_before,
                                 TimePoint now) const {
   const std::int64_t sent = transmitter_.transmissions();
   const std::int64_t missed = Unwrap(ack.missed, missed_before);
@@ -80,9 +79,9 @@ Path::Report Roster::MakeReport(const Ack& ack, std::int64_t missed_before,
           .checkpoint = std::min(Unwrap(ack.checkpoint, sent), sent),
           .missed = missed,
           .received = std::min(Unwrap(ack.passed, sent), sent) - missed,
-          .round_trip = credible ? std::max(sample, kShortestRoundTrip)
-                                 : round_trip_before,
-
+          .round_trip =
+              credible ? std::optional(std::max(sample, kShortestRoundTrip))
+                       : std::nullopt,
           .idle = transmitter_.idle() || !gathered_};
 }
 
@@ -92,7 +91,7 @@ Roster::Receivers::iterator Roster::Admit(const Ack& ack, const Address& from,
                    .peer = ack.receiver,
                    .address = from});
   const Seqno before_trail = transmitter_.trail() - 1;
-  const Path::Report report = MakeReport(ack, 0, kUnknownRoundTrip, now);
+  const Path::Report report = MakeReport(ack, 0, now);
   const auto admitted =
       receivers_.emplace(ack.receiver, Receiver{.address = from,
                                                 .joined_at = now,
@@ -119,8 +118,7 @@ void Roster::Update(Receiver& receiver, const Ack& ack, TimePoint now) {
     receiver.losses = ack.losses;
     ++losses_;
   }
-  const Path::Report report =
-      MakeReport(ack, receiver.missed, receiver.path.round_trip(), now);
+  const Path::Report report = MakeReport(ack, receiver.missed, now);
   if (const std::int64_t passed = report.received + report.missed;
       passed >= receiver.passed) {
     receiver.passed = passed;

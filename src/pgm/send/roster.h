@@ -87,7 +87,7 @@ class Roster {
   using Receivers = absl::btree_map<MemberId, Receiver>;
 
   Path::Report MakeReport(const Ack& ack, std::int64_t missed_before,
-                          Duration round_trip_before, TimePoint now) const;
+                          TimePoint now) const;
   Receivers::iterator Admit(const Ack& ack, const Address& from, TimePoint now);
   void Update(Receiver& receiver, const Ack& ack, TimePoint now);
   void HandleVerdict(Receivers::iterator receiver, Verdict verdict,
