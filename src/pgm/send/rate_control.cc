@@ -8,6 +8,7 @@ namespace {
 
 constexpr double kSlowestRate = 32;
 constexpr double kCutTo = 0.85;
+constexpr double kMostExcess = 1.05;
 constexpr double kWorstRandomLoss = 0.5;
 
 // For each interval.
@@ -83,14 +84,17 @@ bool RateControl::Acquit(const Path::Interval& interval) {
   return true;
 }
 
+double RateControl::Carried(const Path::Interval& interval) const {
+  return interval.received / interval.seconds / (1 - random_loss_);
+}
+
 void RateControl::Cut(const Path::Interval& interval) {
   trial_ =
       interval.queue ? std::nullopt : std::optional(Trial{pace_, interval});
   // Only heavy loss proves that what arrived is all that the path can carry.
-  const double carried =
-      interval.received / interval.seconds / (1 - random_loss_);
-  const double ceiling =
-      HasUnusualLoss(interval) ? std::min(pace_.rate, carried) : pace_.rate;
+  const double ceiling = HasUnusualLoss(interval)
+                             ? std::min(pace_.rate, Carried(interval))
+                             : pace_.rate;
   // An outage must not set the rate.
   const double floor =
       std::min(interval.sent / interval.seconds, pace_.rate) / 8;
@@ -102,15 +106,18 @@ void RateControl::Cut(const Path::Interval& interval) {
 
 // Slowly beside a queue or near the ceiling, and ever faster beyond it.
 void RateControl::Grow(const Path::Interval& interval) {
-  if (interval.queue && !pace_.starting) pace_.growth = kLeastGrowth;
+  const bool careful = interval.queue && !pace_.starting;
+  if (careful) pace_.growth = kLeastGrowth;
   const double to_ceiling =
       interval.queue ? 0 : (pace_.ceiling - pace_.rate) / 3;
   const double grown =
       pace_.rate + std::max({pace_.rate * pace_.growth, to_ceiling,
                              kLeastPacketsGained / interval.seconds});
-  // An application that sends less has proved nothing.
-  pace_.rate = std::max(pace_.rate,
-                        std::min(grown, 3 * interval.sent / interval.seconds));
+  // An application that sends less has proved nothing. Nor has a deep queue
+  // that swallows the excess, which would all be lost once it is full.
+  const double proved = careful ? kMostExcess * Carried(interval)
+                                : 3 * interval.sent / interval.seconds;
+  pace_.rate = std::max(pace_.rate, std::min(grown, proved));
   if (to_ceiling <= 0) pace_.growth = std::min(pace_.growth * 1.4, 1.0);
 }
 

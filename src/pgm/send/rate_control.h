@@ -49,6 +49,8 @@ class RateControl {
   void LearnRandomLoss(const Path::Interval& interval);
   // True if the cut was undone.
   bool Acquit(const Path::Interval& interval);
+  // In packets a second, counting those that were lost at random.
+  double Carried(const Path::Interval& interval) const;
   void Cut(const Path::Interval& interval);
   void Grow(const Path::Interval& interval);
 
