@@ -30,6 +30,12 @@ std::size_t Stride(mmsghdr& read) {
   return static_cast<std::size_t>(stride);
 }
 
+// EIO is for the device or IPsec. The others, by kernel version, are for
+// packets above the route's MTU, which can still go singly as fragments.
+bool RefusesOffload(int error) {
+  return error == EIO || error == EINVAL || error == EMSGSIZE;
+}
+
 bool SetUdpOption(int socket, int option, int value) {
   return setsockopt(socket, SOL_UDP, option, &value, sizeof value) == 0;
 }
@@ -96,8 +102,8 @@ DatagramWriter::Result DatagramWriter::Write(std::span<const Bytes> packets) {
       for (const Run& run :
            std::span(runs_).first(static_cast<std::size_t>(result)))
         sent += run.packets;
-    } else if ((errno == EIO || errno == EINVAL) && runs_[0].packets > 1) {
-      offload_ = false;  // The device refuses what the kernel offered.
+    } else if (RefusesOffload(errno) && runs_[0].packets > 1) {
+      offload_ = false;
     } else {
       return {.sent = sent, .error = errno};
     }

@@ -108,6 +108,18 @@ TEST_F(Lab, ASetPacketSizeReachesAHostWithASmallerMtu) {
   ExpectAllToHearAll(500);
 }
 
+// The kernel refuses to cut a batch into packets that it would have to
+// fragment.
+TEST_F(Lab, SendingGoesOnWithoutOffloadWhenTheMtuShrinks) {
+  if (RanInLab(2)) return;
+  JoinAll(2, 0);
+  Shell("for k in 0 1; do ip -n h$k link set eth0 mtu 1280; done");
+  ExpectAllToHearAll(500);
+  for (const Peer& member : members) {
+    EXPECT_EQ(member->counters().repairs_sent, 0U);
+  }
+}
+
 TEST_F(Lab, AnInterfaceThatIsDownForAMomentLosesNothing) {
   if (RanInLab(2)) return;
   JoinAll(2, 0);
@@ -153,6 +165,7 @@ TEST_F(Lab, AReceiversInterfaceThatGoesDownForGoodIsNamed) {
 TEST_F(Lab, SurvivorsOfAKilledSenderEndOnTheSameMessage) {
   if (RanInLab(5)) return;
   options.policy.inactivity_timeout = 3s;
+  options.window_bytes = 1 << 20;  // Or all might be sent before the kill.
   JoinAll(5, 10);
   const Messages sent = MixedMessages(5000);
   members[0].Send(sent);
