@@ -26,7 +26,7 @@ int main() {
                                  .round_trip = round_trip,
                                  .bits_per_second = 50e6,
                                  .mtu = 576};
-      const Duration span = std::max<Duration>(3s, 20 * round_trip);
+      const Duration span = std::max<Duration>(3s, 40 * round_trip);
       const sim::Throughput flow = sim::MeasureThroughput(network, span, span);
       const sim::SharedLoss loss = sim::MeasureSharedLoss(network, 200);
       absl::PrintF("%8.1f %9d %9.1f %15.3f %6.2f %7.2f %9.2f\n",

@@ -31,6 +31,13 @@ TEST(Congestion, FindsAQueueTooShortToSee) {
   EXPECT_LT(result.wire_per_payload, 1.15);
 }
 
+TEST(Congestion, DoesNotOutrunADeepQueue) {
+  const Throughput result = MeasureThroughput(
+      {.receivers = 10, .bits_per_second = 50e6, .mtu = 576}, 3s, 3s);
+  EXPECT_GT(result.share_of_link, 0.88);
+  EXPECT_LT(result.wire_per_payload, 1.15);  // Headers alone make 1.11.
+}
+
 TEST(Congestion, TakesRandomLossForWhatItIs) {
   EXPECT_GT(
       MeasureThroughput(

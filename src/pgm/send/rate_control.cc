@@ -8,8 +8,11 @@ namespace {
 
 constexpr double kSlowestRate = 32;
 constexpr double kCutTo = 0.85;
-constexpr double kMostExcess = 1.05;
 constexpr double kWorstRandomLoss = 0.5;
+
+// As multiples of what the path has carried.
+constexpr double kMostExcess = 1.05;
+constexpr double kMostUnproved = 1.5;
 
 // For each interval.
 constexpr double kLeastGrowth = 0.01;
@@ -91,17 +94,20 @@ double RateControl::Carried(const Path::Interval& interval) const {
 void RateControl::Cut(const Path::Interval& interval) {
   trial_ =
       interval.queue ? std::nullopt : std::optional(Trial{pace_, interval});
+  const double carried = Carried(interval);
+  const double at_most = std::min(pace_.rate, kMostUnproved * carried);
   // Only heavy loss proves that what arrived is all that the path can carry.
-  const double ceiling = HasUnusualLoss(interval)
-                             ? std::min(pace_.rate, Carried(interval))
-                             : pace_.rate;
+  const double capacity =
+      HasUnusualLoss(interval) ? std::min(at_most, carried) : at_most;
   // An outage must not set the rate.
   const double floor =
       std::min(interval.sent / interval.seconds, pace_.rate) / 8;
-  pace_ = {.rate = std::max({kCutTo * ceiling, floor, kSlowestRate}),
-           .growth = kLeastGrowth,
-           .ceiling = ceiling,
-           .starting = false};
+  pace_ = {
+      .rate = std::max({kCutTo * capacity, floor, kSlowestRate}),
+      .growth = kLeastGrowth,
+      // A start sends in bursts, so the path was idle for part of the time.
+      .ceiling = pace_.starting ? at_most : capacity,
+      .starting = false};
 }
 
 // Slowly beside a queue or near the ceiling, and ever faster beyond it.

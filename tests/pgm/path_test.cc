@@ -1,0 +1,41 @@
+#include "pgm/send/path.h"
+
+#include <chrono>
+#include <optional>
+
+#include "gtest/gtest.h"
+
+namespace nakwin::pgm {
+namespace {
+
+using namespace std::chrono_literals;
+
+// One report every 100 ms, each of 100 more packets and no loss.
+Path::Report Report(int number, std::optional<Duration> round_trip) {
+  const std::int64_t packets = std::int64_t{100} * number;
+  return {.time = TimePoint(number * 100ms),
+          .checkpoint = packets,
+          .received = packets,
+          .round_trip = round_trip};
+}
+
+bool ShowsQueue(Path& path, const Path::Report& report) {
+  return path.Update(report, {}).value_or(Path::Interval{}).queue;
+}
+
+TEST(Path, ARaisedRoundTripIsAQueue) {
+  Path path(Report(0, 40ms));
+  EXPECT_FALSE(ShowsQueue(path, Report(1, 40ms)));
+  EXPECT_TRUE(ShowsQueue(path, Report(2, 50ms)));
+}
+
+TEST(Path, AGuessedRoundTripIsNotTheBase) {
+  Path path(Report(0, std::nullopt));
+  EXPECT_EQ(path.round_trip(), kUnknownRoundTrip);
+  EXPECT_FALSE(ShowsQueue(path, Report(1, 40ms)));
+  EXPECT_EQ(path.round_trip(), 40ms);
+  EXPECT_TRUE(ShowsQueue(path, Report(2, 50ms)));
+}
+
+}  // namespace
+}  // namespace nakwin::pgm
