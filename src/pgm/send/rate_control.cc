@@ -99,12 +99,13 @@ void RateControl::Cut(const Path::Interval& interval) {
   // Only heavy loss proves that what arrived is all that the path can carry.
   const double capacity =
       HasUnusualLoss(interval) ? std::min(at_most, carried) : at_most;
-  // An outage must not set the rate.
-  const double floor =
-      std::min(interval.sent / interval.seconds, pace_.rate) / 8;
+  // An outage must not set the rate, and after a stall the path is unknown.
+  const double offered = interval.sent / interval.seconds;
+  const double floor = std::min(offered, pace_.rate) / 8;
+  const bool stalled = offered < pace_.rate / 8;
   pace_ = {
       .rate = std::max({kCutTo * capacity, floor, kSlowestRate}),
-      .growth = kLeastGrowth,
+      .growth = stalled ? 1 : kLeastGrowth,
       // A start sends in bursts, so the path was idle for part of the time.
       .ceiling = pace_.starting ? at_most : capacity,
       .starting = false};

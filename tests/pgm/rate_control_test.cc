@@ -1,9 +1,10 @@
-#include "pgm/send/path.h"
+#include "pgm/send/rate_control.h"
 
 #include <chrono>
 #include <optional>
 
 #include "gtest/gtest.h"
+#include "pgm/send/path.h"
 
 namespace nakwin::pgm {
 namespace {
@@ -35,6 +36,19 @@ TEST(Path, AGuessedRoundTripIsNotTheBase) {
   EXPECT_FALSE(ShowsQueue(path, Report(1, 40ms)));
   EXPECT_EQ(path.round_trip(), 40ms);
   EXPECT_TRUE(ShowsQueue(path, Report(2, 50ms)));
+}
+
+TEST(RateControl, RecoversQuicklyFromALossThatCameWithAStall) {
+  RateControl control;
+  control.KeepUpWith(20'000);
+  control.Judge(1, {.seconds = 4, .sent = 100, .received = 90, .loss = 0.1},
+                100);
+  EXPECT_LT(control.packets_per_second(), 100);
+  for (int interval = 0; interval < 12; ++interval) {
+    const double sent = control.packets_per_second() / 10;
+    control.Judge(1, {.seconds = 0.1, .sent = sent, .received = sent}, 0);
+  }
+  EXPECT_GT(control.packets_per_second(), 20'000);
 }
 
 }  // namespace
