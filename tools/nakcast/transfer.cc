@@ -13,6 +13,8 @@ namespace nakwin::nakcast {
 namespace {
 
 constexpr std::chrono::milliseconds kTickEvery(100);
+// Once nothing has moved for this long, for waking up is all that idling costs.
+constexpr std::chrono::milliseconds kIdleTickEvery(500);
 
 // As under nohup.
 bool IsIgnored(int signal) {
@@ -105,7 +107,14 @@ void Transfer::Resume(std::function<void()> step) {
 }
 
 void Transfer::ScheduleTick() {
-  ticker_.expires_after(kTickEvery);
+  const Counters& counters = group_.counters();
+  const std::uint64_t packets =
+      counters.packets_sent + counters.packets_received;
+  const TimePoint now = Clock::now();
+  if (std::exchange(packets_at_tick_, packets) != packets) moved_at_ = now;
+  const bool has_deadline = waiting() && settings_.max_wait;
+  const bool idle = now - moved_at_ >= kIdleTickEvery && !has_deadline;
+  ticker_.expires_at(now + (idle ? kIdleTickEvery : kTickEvery));
   ticker_.async_wait([this](const ErrorCode&) {
     if (!leaving()) Tick();
   });

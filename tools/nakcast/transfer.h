@@ -92,6 +92,8 @@ class Transfer {
   Stage stage_ = Stage::kWaiting;
   MaybeFailure failure_;
   TimePoint waiting_since_ = Clock::now();
+  TimePoint moved_at_ = waiting_since_;
+  std::uint64_t packets_at_tick_ = 0;
   std::optional<TimePoint> started_;
   std::optional<TimePoint> stopped_;
   RateMeter meter_;
