@@ -40,6 +40,7 @@ class GroupLink : public Link {
   void WorkUntil(Clock::time_point time) override {
     // What was sent leaves now, and not after the timer is set.
     context_.poll_one();
+    if (Clock::now() >= time) return;
     timer_.expires_at(time);
     Await([&](auto done) { timer_.async_wait(done); });
   }
