@@ -11,4 +11,7 @@ nakwin_add_program(nakretry
   LIBRARIES nakwin::window
     -Wl,--as-needed,--start-group ${absl_archives} -Wl,--end-group
     absl::str_format absl::strings absl::time CLI11::CLI11)
+if(absl_archives)  # The C++ runtime would be most of the rest.
+  target_link_options(nakretry PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 target_compile_definitions(nakretry PRIVATE NAKWIN_VERSION="${PROJECT_VERSION}")
