@@ -1,9 +1,9 @@
 // The packet codec and the message framing, byte by byte.
 
+#include <boost/algorithm/hex.hpp>
 #include <string>
 #include <vector>
 
-#include "absl/strings/escaping.h"
 #include "gtest/gtest.h"
 #include "nakwin/backoff.h"
 #include "pgm/receive/reassembler.h"
@@ -17,7 +17,7 @@ namespace {
 using Strings = std::vector<std::string>;
 
 std::string Hex(const std::string& digits) {
-  return absl::HexStringToBytes(digits);
+  return boost::algorithm::unhex(digits);
 }
 
 std::string Write(const Packet& packet) {

@@ -66,6 +66,15 @@ void AddFlag(CLI::App& app, const std::string& section, const Flag& flag,
   option->group(section)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
+// Not given to CLI11, whose later versions reflow it.
+std::string Footer(const CLI::App& app) {
+  for (const Subcommand& entry : kSubcommands) {
+    if (app.got_subcommand(entry.name))
+      return absl::StrCat("Examples:", entry.examples);
+  }
+  return kFooter;
+}
+
 Failure UsageError(const CLI::App& app, const std::string& what) {
   const auto chosen = app.get_subcommands();
   if (chosen.empty()) {
@@ -85,14 +94,12 @@ std::variant<Settings, Answer, Failure> ParseCommandLine(
   CLI::App app("Sends one stream to many hosts at once, by reliable multicast.",
                "nakcast");
   app.require_subcommand(1);
-  app.footer(kFooter);
   app.set_version_flag("--version", "nakcast " NAKWIN_VERSION);
 
   std::map<std::string, std::string> values;
   Command command{};
   for (const Subcommand& entry : kSubcommands) {
     CLI::App& sub = *app.add_subcommand(entry.name, entry.description);
-    sub.footer(absl::StrCat("Examples:", entry.examples));
     sub.callback([&command, &entry] { command = entry.command; });
     for (const FlagSection& section : FlagsOf(entry.command)) {
       for (const Flag& flag : section.flags) {
@@ -106,7 +113,7 @@ std::variant<Settings, Answer, Failure> ParseCommandLine(
   } catch (const CLI::CallForVersion& version) {
     return Answer{absl::StrCat(version.what(), "\n")};
   } catch (const CLI::CallForHelp&) {
-    return Answer{app.help()};
+    return Answer{absl::StrCat(app.help(), Footer(app), "\n")};
   } catch (const CLI::ParseError& error) {
     return UsageError(app, error.what());
   }

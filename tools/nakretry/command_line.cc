@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <iostream>
 #include <limits>
 #include <utility>
 
@@ -210,8 +211,7 @@ std::variant<Settings, int> ParseCommandLine(int argc, char** argv) {
   Settings settings;
   BackoffFlags backoff;
   CLI::App app(kSummary, "nakretry");
-  app.prefix_command()->footer(kFooter)->formatter(
-      std::make_shared<Formatter>());
+  app.prefix_command()->formatter(std::make_shared<Formatter>());
   AddOptions(app, settings, backoff);
   try {
     app.parse(argc, argv);
@@ -221,8 +221,12 @@ std::variant<Settings, int> ParseCommandLine(int argc, char** argv) {
     if (settings.command.empty() && !settings.print_schedule) {
       throw CLI::RequiredError("a command");
     }
-  } catch (const CLI::Success& help_or_version) {
-    return app.exit(help_or_version);
+  } catch (const CLI::CallForHelp&) {
+    // Later versions of CLI11 would reflow the footer's tables.
+    std::cout << app.help() << kFooter << '\n';
+    return 0;
+  } catch (const CLI::CallForVersion& version) {
+    return app.exit(version);
   } catch (const CLI::Error& error) {
     Say(error.what(), "\nTry 'nakretry --help'.");
     return kExitOwnError;
